@@ -1,0 +1,109 @@
+// Reading the page table. Any stage; nothing here requests. Colours are linear and premultiplied.
+
+const vec4 megaBadIdColor = vec4(1.0, 0.0, 1.0, 1.0);
+
+vec3 megaSrgbToLinear(vec3 c) {
+    return mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), greaterThan(c, vec3(0.04045)));
+}
+
+vec4 megaSrgbToLinear(vec4 c) {
+    return vec4(megaSrgbToLinear(c.rgb), c.a);
+}
+
+uvec4 megaEntry(uint id) {
+    return id < megaImageCount ? megaPages[id * megaEntryStride] : uvec4(0u);
+}
+
+uvec4 megaOutgoingEntry(uint id) {
+    return id < megaImageCount ? megaPages[id * megaEntryStride + 1u] : uvec4(0u);
+}
+
+uvec2 megaUnpackPair(uint word) {
+    return uvec2(word & megaPairMask, word >> megaPairShift);
+}
+
+bool megaEntryResident(uvec4 entry) {
+    return (entry.y & megaResidentBit) != 0u;
+}
+
+int megaEntryLevel(uvec4 entry) {
+    return megaEntryResident(entry) ? int((entry.y >> megaLevelShift) & megaLevelMask) : -1;
+}
+
+float megaEntryFade(uvec4 entry) {
+    return float((entry.y >> megaFadeShift) & megaFadeFull) / float(megaFadeFull);
+}
+
+vec4 megaEntryColor(uvec4 entry) {
+    return megaSrgbToLinear(unpackUnorm4x8(entry.z));
+}
+
+int megaResidentLevel(uint id) {
+    return megaEntryLevel(megaEntry(id));
+}
+
+vec4 megaAverageColor(uint id) {
+    return id < megaImageCount ? megaEntryColor(megaEntry(id)) : vec4(0.5, 0.5, 0.5, 1.0);
+}
+
+// The true size in texels; zero while unknown.
+ivec2 megaImageSize(uint id) {
+    if (id >= megaImageCount)
+        return ivec2(0);
+    uint row = id * megaRowStride;
+    return ivec2(megaRows[row] & megaSideMask, megaRows[row + 1u] & megaSideMask);
+}
+
+float megaAspect(uint id) {
+    ivec2 size = megaImageSize(id);
+    return size.y > 0 ? float(size.x) / float(size.y) : 1.0;
+}
+
+// Whether the source could not read the image and nothing of it is on show.
+bool megaFailed(uint id) {
+    return id < megaImageCount && (megaRows[id * megaRowStride + 1u] & megaFailedBit) != 0u &&
+           megaResidentLevel(id) < 0;
+}
+
+// A point on one page or tile, with the texel centres that taps may not pass.
+struct MegaSpot {
+    vec2 corner; // of the slot, in the atlas
+    float layer;
+    vec2 at;     // from the corner
+    vec2 last;
+    vec2 size;   // of the whole image at this level
+};
+
+vec4 megaTap(MegaSpot spot, vec2 at) {
+    vec2 texel = spot.corner + clamp(at, vec2(0.5), spot.last);
+    return textureLod(megaAtlas, vec3(texel * megaAtlasTexel, spot.layer), 0.0);
+}
+
+vec4 megaSampleEntry(uvec4 entry, vec2 uv) {
+    if (!megaEntryResident(entry))
+        return megaEntryColor(entry);
+    vec2 used = vec2(megaUnpackPair(entry.w));
+    MegaSpot spot = MegaSpot(vec2(megaUnpackPair(entry.x)), float(entry.y & megaLayerMask), uv * used,
+                             used - 0.5, used);
+    return megaTap(spot, spot.at);
+}
+
+// Blends `color` over the outgoing page. A pixel that the outgoing page already served is left alone.
+vec4 megaCrossfade(uint id, vec2 uv, vec4 color, int wantedLevel) {
+    uvec4 entry = megaEntry(id);
+    uvec4 outgoing = megaOutgoingEntry(id);
+    float fade = megaEntryFade(entry);
+    int level = megaEntryLevel(outgoing);
+    if (fade >= 1.0 || (level >= max(wantedLevel, 0) && level < megaEntryLevel(entry)))
+        return color;
+    outgoing.z = entry.z;
+    return mix(megaSampleEntry(outgoing, uv), color, fade);
+}
+
+vec4 megaSampleResident(uint id, vec2 uv) {
+    if (id >= megaImageCount)
+        return megaBadIdColor;
+    uvec4 entry = megaEntry(id);
+    vec4 color = megaSampleEntry(entry, uv);
+    return megaEntryResident(entry) ? megaCrossfade(id, uv, color, megaLevels) : color;
+}

@@ -1,0 +1,77 @@
+#include "app/session.hpp"
+
+#include "app/output_file.hpp"
+
+#include <fmt/format.h>
+
+namespace megatex::app {
+
+std::shared_ptr<Cache> openCache(const Options& options) {
+    return options.cache.empty() ? nullptr : std::make_shared<Cache>(options.cache, options.cacheLimit);
+}
+
+void writeStats(const Options& options, const Session::Numbers& numbers) {
+    if (options.stats.empty())
+        return;
+    std::string json;
+    for (const auto& [name, value] : numbers)
+        json += fmt::format("{}\"{}\": {:.15g}", json.empty() ? "{" : ", ", name, value);
+    OutputFile::write(options.stats, json + "}\n");
+}
+
+Session::Session(const Options& options)
+    : options_(options), cache_(options.command == Command::info ? nullptr : openCache(options)),
+      collection_(options, {.cache = cache_, .exact = options.exact, .progress = [this](std::uint32_t, double done) { pyramidProgress_ = done < 1 ? done : -1; }}) {
+    for (const std::string& folder : collection_.files().unreadableFolders())
+        complain(folder);
+}
+
+MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const {
+    MegaTextureConfig config;
+    config.imageCount = collection_.count();
+    config.memoryBytes = options_.memory;
+    config.compress = !options_.exact;
+    config.sizes = sample.sizes;
+    config.requestStages = VK_SHADER_STAGE_COMPUTE_BIT;
+    config.loader.cache = cache_;
+    return config;
+}
+
+void Session::report(std::uint32_t image, const std::string& message, bool shown) {
+    ++failed_;
+    blank_ += shown ? 0 : 1;
+    const std::string path = collection_.path(image);
+    if (problems_.emplace(path, message).second)
+        complain(path + ": " + message);
+}
+
+void Session::report(MegaTexture& texture) {
+    for (const Problem& problem : texture.takeProblems())
+        report(problem.image, problem.message, texture.residentLevel(problem.image) >= 0);
+}
+
+void Session::requireReadable() const {
+    if (blank_ >= collection_.count())
+        throw std::runtime_error("none of the images could be read");
+}
+
+Session::Numbers Session::numbersOf(const MegaTexture& texture, std::uint64_t frames) {
+    const MegaTextureStats stats = texture.stats();
+    const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
+    return {{"gpu_bytes", real(stats.gpuBytes)},
+            {"frames", real(frames)},
+            {"decoded", real(stats.loader.sourceLoads)},
+            {"cache_hits", real(stats.loader.cacheHits)},
+            {"uploaded_bytes", real(stats.residency.uploadedBytes)}};
+}
+
+Exit Session::finish(Numbers numbers) const {
+    if (cache_ && !cache_->flush())
+        complain("not everything could be cached in " + options_.cache + ": " + cache_->problem());
+    numbers.insert(numbers.begin(), {{"images", collection_.count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
+    writeStats(options_, numbers);
+    requireReadable();
+    return problems_.empty() && collection_.files().unreadableFolders().empty() ? Exit::done : Exit::someUnreadable;
+}
+
+} // namespace megatex::app

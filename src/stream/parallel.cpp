@@ -1,0 +1,12 @@
+#include <megatex/parallel.hpp>
+
+#include <sched.h>
+
+namespace megatex {
+
+int usableCores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+} // namespace megatex

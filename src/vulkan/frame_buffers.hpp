@@ -1,0 +1,62 @@
+#pragma once
+
+#include <megatex/gpu.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <list>
+
+namespace megatex {
+
+/// Host-visible storage buffers, each lent to one frame and taken back when that frame retires.
+class FrameBuffers {
+public:
+    struct Block {
+        gpu::Buffer buffer;
+        gpu::DescriptorSet set;
+        std::uint64_t frame = 0;
+    };
+
+    FrameBuffers(const gpu::Device& device, gpu::Memory memory)
+        : device_(device), memory_(memory), layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
+
+    VkDescriptorSetLayout layout() const { return *layout_; }
+
+    const Block& lend(std::uint64_t frame, VkDeviceSize bytes) {
+        constexpr VkDeviceSize leastBytes = 256U << 10U;
+        const auto fitting = std::ranges::find_if(free_, [&](const Block& block) { return block.buffer.size() >= bytes; });
+        if (fitting != free_.end()) {
+            lent_.splice(lent_.end(), free_, fitting);
+        } else {
+            // A block that was too small makes way, so that their number follows the frames in flight.
+            if (!free_.empty())
+                free_.pop_front();
+            gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes)), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, memory_);
+            gpu::DescriptorSet set(device_, layout_, {buffer});
+            lent_.push_back({std::move(buffer), std::move(set)});
+        }
+        lent_.back().frame = frame;
+        return lent_.back();
+    }
+
+    /// Calls `visit` with each block that comes back, oldest first.
+    template <typename Visit>
+    void retire(std::uint64_t frame, Visit visit) {
+        if (lent_.empty() || lent_.front().frame > frame)
+            return;
+        while (!lent_.empty() && lent_.front().frame <= frame) {
+            visit(lent_.front());
+            free_.splice(free_.end(), lent_, lent_.begin());
+        }
+        free_.sort([](const Block& a, const Block& b) { return a.buffer.size() < b.buffer.size(); });
+    }
+
+private:
+    const gpu::Device& device_;
+    gpu::Memory memory_;
+    gpu::SetLayout layout_;
+    std::list<Block> lent_;
+    std::list<Block> free_;
+};
+
+} // namespace megatex

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "vulkan/frame_buffers.hpp"
+
+#include <megatex/layout.hpp>
+#include <megatex/plan.hpp>
+
+namespace megatex {
+
+/// The buffers that shaders read: the shape, the entries, and the index of pages and tiles.
+class Tables {
+public:
+    Tables(const gpu::Device& device, const MegaTextureLayout& layout, FrameBuffers& staging);
+
+    void recordSetUp(VkCommandBuffer commands) const;
+    void recordShape(VkCommandBuffer commands, const glsl::Shape& value) const;
+    void recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan);
+
+    VkDeviceSize allocatedBytes() const { return shape.allocatedBytes() + pages.allocatedBytes() + index.allocatedBytes(); }
+
+    const gpu::Buffer shape;
+    const gpu::Buffer pages;
+    const gpu::Buffer index;
+
+private:
+    struct Push {
+        std::uint32_t stagedWords;
+        std::uint32_t pagesWords;
+        std::uint32_t indexWords;
+        std::uint32_t indexStart;
+    };
+
+    void scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records, Push push);
+
+    const gpu::Device& device_;
+    FrameBuffers& staging_;
+    std::uint32_t rowWords_;
+    gpu::SetLayout layout_;
+    gpu::DescriptorSet set_;
+    gpu::Kernel kernel_;
+};
+
+} // namespace megatex
