@@ -51,6 +51,7 @@ endif()
 
 megatex_module(wall PUBLIC megatex::vulkan SOURCES wall/grid.cpp wall/wall.cpp)
 megatex_add_shader(megatex_wall wall_grid wall/shaders/grid.comp)
+megatex_add_shader(megatex_wall wall_grid_requests wall/shaders/grid.comp -DREQUEST_ONLY)
 
 if(MEGATEX_PROGRAM OR MEGATEX_DEVELOP)
   megatex_module(host PUBLIC megatex::wall Vulkan::Vulkan SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp)

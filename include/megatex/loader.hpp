@@ -16,6 +16,9 @@ struct LoaderConfig {
     /// 0 means one for each core.
     int threads = 0;
     std::shared_ptr<Cache> cache;
+    /// For an RGBA8 atlas: load and cache BC7 all the same, and expand it. One cache then serves every
+    /// device. The source must encode with encodePages, as RasterSource and makePages do.
+    bool viaBc7 = false;
     /// Whether sources may give a stand-in for a blank image.
     bool previews = false;
     /// Called from a loader thread when results are waiting, so that an idle host can sleep.

@@ -78,6 +78,13 @@ struct MipRange {
     constexpr bool empty() const { return coarsest < finest; }
 };
 
+constexpr std::size_t encodedBytes(Size image, MipRange mips, PageFormat format) {
+    std::size_t bytes = 0;
+    for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
+        bytes += encodedBytes(mipSize(image, mip), format);
+    return bytes;
+}
+
 /// The page sizes of an atlas. Level 0 is the coarsest.
 struct Ladder {
     Size top;

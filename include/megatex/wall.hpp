@@ -65,6 +65,9 @@ private:
     gpu::DescriptorSet set_;
 };
 
+/// `requests` writes the same feedback as `picture` in less time, and no pixels.
+enum class Pass : std::uint8_t { picture, requests };
+
 class Wall {
 public:
     /// `texture` must outlive the wall, and use the default bindings.
@@ -72,12 +75,13 @@ public:
 
     /// Draws `part` of the picture into the top left of `target`, which it must fit. A pixel comes out the
     /// same whichever part it is drawn in. Goes between the texture's beginFrame and endFrame.
-    void record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view, Rect part) const;
+    void record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view, Rect part, Pass pass = Pass::picture) const;
 
 private:
     const MegaTexture& texture_;
     gpu::SetLayout layout_;
-    gpu::Kernel kernel_;
+    gpu::Kernel picture_;
+    gpu::Kernel requests_;
 };
 
 } // namespace megatex

@@ -75,6 +75,14 @@ vec4 megaTextureGrad(uint id, ivec2 origin, vec2 offset, vec2 dx, vec2 dy) {
     return megaTextureAt(image, MegaPoint(origin, offset * texel), dx * texel, dy * texel);
 }
 
+// megaTextureBox without the sample.
+void megaRequestBox(uint id, ivec2 origin, vec2 offset, float texelsPerPixel) {
+    if (id >= megaImageCount)
+        return;
+    MegaImage image = megaImageAt(id);
+    megaRequestAt(image, MegaPoint(origin, offset * (1.0 / vec2(image.size))), log2(texelsPerPixel));
+}
+
 // The mean of a box of `extent` around origin + offset, for an image drawn upright at `texelsPerPixel`.
 vec4 megaTextureBox(uint id, ivec2 origin, vec2 offset, vec2 extent, float texelsPerPixel) {
     if (id >= megaImageCount)

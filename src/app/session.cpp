@@ -34,6 +34,7 @@ MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const
     config.sizes = sample.sizes;
     config.requestStages = VK_SHADER_STAGE_COMPUTE_BIT;
     config.loader.cache = cache_;
+    config.loader.viaBc7 = !options_.exact;
     return config;
 }
 

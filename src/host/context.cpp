@@ -98,6 +98,10 @@ void Context::createDevice() {
     VkPhysicalDeviceFeatures available{};
     vkGetPhysicalDeviceFeatures(host_.physicalDevice, &available);
     MegaTexture::addFeatures(available, host_.enabledFeatures);
+    VkPhysicalDeviceProperties properties{};
+    vkGetPhysicalDeviceProperties(host_.physicalDevice, &properties);
+    if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && !config_->compressInSoftware)
+        host_.enabledFeatures.textureCompressionBC = VK_FALSE;
     host_.enabledFeatures.samplerAnisotropy = available.samplerAnisotropy;
 
     const float priority = 1;

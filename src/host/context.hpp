@@ -13,6 +13,9 @@ namespace megatex::host {
 struct ContextConfig {
     /// If set, the validation layer runs with synchronisation checks, and each message comes here.
     std::function<void(const std::string&)> onValidation;
+    /// A software device decodes BC7 anew for every tap, ten times slower than it reads RGBA8, so the
+    /// feature stays off there unless this is set.
+    bool compressInSoftware = false;
     /// For a window: the instance extensions that it needs, and how to make its surface.
     std::vector<const char*> instanceExtensions;
     std::function<VkSurfaceKHR(VkInstance)> makeSurface;

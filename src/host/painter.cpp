@@ -18,13 +18,13 @@ MegaTextureConfig forPainting(MegaTextureConfig config, Doorbell& doorbell) {
 Painter::Painter(const Context& context, std::shared_ptr<PageSource> source, MegaTextureConfig config)
     : texture_(context.host(), std::move(source), forPainting(std::move(config), doorbell_)), frames_(context, 1) {}
 
-std::uint64_t Painter::frame(const Draw* draw, Rect part) {
+std::uint64_t Painter::frame(const std::function<void(VkCommandBuffer)>& draw) {
     if (onProgress)
         onProgress();
     VkCommandBuffer commands = frames_.begin();
     const std::uint64_t number = texture_.beginFrame(commands);
-    if (draw != nullptr) {
-        (*draw)(commands, *target_, part);
+    if (draw) {
+        draw(commands);
         texture_.endFrame(commands);
         ++framesDrawn_;
     }
@@ -36,20 +36,25 @@ std::uint64_t Painter::frame(const Draw* draw, Rect part) {
 
 bool Painter::converge(const Draw& draw, Rect part) {
     using namespace std::chrono_literals;
-    for (;;) {
-        const std::uint64_t drawn = frame(&draw, part);
+    // The first pass finds the images, and the second, knowing their sizes, their tiles.
+    constexpr int requestPasses = 2;
+    for (int passes = 0;;) {
+        const Pass pass = passes++ < requestPasses ? Pass::requests : Pass::picture;
+        const std::uint64_t drawn = frame([&](VkCommandBuffer commands) { draw(commands, *target_, part, pass); });
         // Loading needs no drawing, which on a software device would take the cores that decode.
         while (!texture_.settled()) {
             if (!texture_.hasUploads())
                 doorbell_.wait(100ms);
-            frame(nullptr, part);
+            frame({});
             if (texture_.overBudget())
                 return false;
         }
         if (texture_.overBudget())
             return false;
-        if (texture_.converged(drawn))
+        if (texture_.converged(drawn) && pass == Pass::picture)
             return true;
+        if (texture_.converged(drawn))
+            passes = requestPasses;
     }
 }
 
@@ -83,7 +88,7 @@ Raster Painter::paint(const Draw& draw, Rect area) {
 
 Raster Painter::paint(const Grid& grid, const WallView& view, Rect area) {
     const Wall& wall = wall_ ? *wall_ : wall_.emplace(texture_);
-    return paint([&](VkCommandBuffer commands, const WallTarget& target, Rect part) { wall.record(commands, target, grid, view, part); }, area);
+    return paint([&](VkCommandBuffer commands, const WallTarget& target, Rect part, Pass pass) { wall.record(commands, target, grid, view, part, pass); }, area);
 }
 
 } // namespace megatex::host

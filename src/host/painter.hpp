@@ -16,7 +16,7 @@ public:
     MegaTexture& texture() { return texture_; }
 
     /// Records the drawing of a part of the picture into the top left of the target.
-    using Draw = std::function<void(VkCommandBuffer, const WallTarget&, Rect part)>;
+    using Draw = std::function<void(VkCommandBuffer, const WallTarget&, Rect part, Pass pass)>;
 
     /// `area` of the picture. Throws if the budget cannot serve even one pixel.
     Raster paint(const Draw& draw, Rect area);
@@ -29,7 +29,7 @@ public:
     static constexpr int largestPass = 4096;
 
 private:
-    std::uint64_t frame(const Draw* draw, Rect part);
+    std::uint64_t frame(const std::function<void(VkCommandBuffer)>& draw);
     bool converge(const Draw& draw, Rect part);
 
     Doorbell doorbell_;

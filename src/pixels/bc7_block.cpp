@@ -3,7 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
-#include <utility>
+#include <stdexcept>
 
 namespace megatex::bc7 {
 
@@ -58,6 +58,88 @@ private:
     std::array<std::uint64_t, 2> words_{};
     unsigned used_ = 0;
 };
+
+class BitReader {
+public:
+    explicit BitReader(const std::byte* block) { std::memcpy(words_.data(), block, sizeof(words_)); }
+
+    unsigned take(unsigned count) {
+        const auto value = static_cast<unsigned>(words_[0] & ((1U << count) - 1));
+        words_ = {words_[0] >> count | words_[1] << (64 - count), words_[1] >> count};
+        return value;
+    }
+
+private:
+    std::array<std::uint64_t, 2> words_{};
+};
+
+/// A channel in every 16 bits, so that one multiplication blends all four.
+using Wide = std::uint64_t;
+
+template <std::size_t Ends>
+void readEndpoints(BitReader& bits, std::array<Wide, Ends>& ends, unsigned channels, unsigned count) {
+    for (unsigned channel = 0; channel < channels; ++channel)
+        for (Wide& end : ends)
+            end |= Wide{bits.take(count)} << (16 * channel + 8 - count);
+}
+
+constexpr Wide eachColor = 0x0000'0001'0001'0001;
+constexpr Wide eachChannel = 0x0001'0001'0001'0001;
+
+/// Repeats the top bit of 7-bit colours in their lowest.
+constexpr Wide widen(Wide end) {
+    return end | (end >> 7U & eachColor);
+}
+
+template <unsigned IndexBits>
+Pixel blend(Wide low, Wide high, unsigned index) {
+    constexpr unsigned steps = (1U << IndexBits) - 1;
+    const unsigned weight = (64 * index + steps / 2) / steps;
+    const Wide mixed = (low * (64 - weight) + high * weight + 32 * eachChannel) >> 6U & 0xff * eachChannel;
+    const Wide pairs = mixed | mixed >> 8U;
+    return static_cast<Pixel>((pairs & 0xffffU) | (pairs >> 16U & 0xffff0000U));
+}
+
+std::array<Pixel, texels> readMode1(BitReader& bits) {
+    const unsigned partition = bits.take(6);
+    std::array<Wide, 4> ends{};
+    readEndpoints(bits, ends, 3, 6);
+    for (std::size_t end = 0; end < ends.size(); end += 2) {
+        const Wide shared = Wide{bits.take(1)} * 2 * eachColor;
+        ends[end] = widen(ends[end] | shared);
+        ends[end + 1] = widen(ends[end + 1] | shared);
+    }
+    std::array<Pixel, texels> pixels{};
+    for (std::size_t i = 0; i < texels; ++i) {
+        const std::size_t end = std::size_t{2} * (partitionMasks[partition] >> i & 1U);
+        pixels[i] = blend<3>(ends[end], ends[end + 1], bits.take(i == 0 || i == anchors[partition] ? 2 : 3)) | makePixel(0, 0, 0);
+    }
+    return pixels;
+}
+
+std::array<Pixel, texels> readMode5(BitReader& bits) {
+    std::array<Wide, 2> color{};
+    std::array<Wide, 2> alpha{};
+    readEndpoints(bits, color, 3, 7);
+    readEndpoints(bits, alpha, 1, 8);
+    std::array<Pixel, texels> pixels{};
+    for (std::size_t i = 0; i < texels; ++i)
+        pixels[i] = blend<2>(widen(color[0]), widen(color[1]), bits.take(i == 0 ? 1 : 2));
+    for (std::size_t i = 0; i < texels; ++i)
+        pixels[i] |= blend<2>(alpha[0], alpha[1], bits.take(i == 0 ? 1 : 2)) << 24U;
+    return pixels;
+}
+
+std::array<Pixel, texels> readMode6(BitReader& bits) {
+    std::array<Wide, 2> ends{};
+    readEndpoints(bits, ends, 4, 7);
+    for (Wide& end : ends)
+        end |= bits.take(1) * eachChannel;
+    std::array<Pixel, texels> pixels{};
+    for (std::size_t i = 0; i < texels; ++i)
+        pixels[i] = blend<4>(ends[0], ends[1], bits.take(i == 0 ? 3 : 4));
+    return pixels;
+}
 
 /// Reverses the line if the anchor's top index bit is set, since that bit is not stored.
 inline void anchor(Line& line, unsigned topBit, std::uint64_t indexMask) {
@@ -133,6 +215,18 @@ void writeMode6(Line line, std::byte* out) {
     bits.put(line.high & 1U, 1);
     bits.put(withoutBit(line.indices, 3), 63);
     bits.store(out);
+}
+
+std::array<Pixel, texels> readBlock(const std::byte* block) {
+    BitReader bits(block);
+    const int mode = std::countr_zero(std::to_integer<unsigned>(block[0]));
+    if (mode == 1 || mode == 6) {
+        bits.take(static_cast<unsigned>(mode) + 1);
+        return mode == 1 ? readMode1(bits) : readMode6(bits);
+    }
+    if (bits.take(8) != 1U << 5U)
+        throw std::runtime_error("a BC7 block is not from encodePages");
+    return readMode5(bits);
 }
 
 void writeSolid(Pixel pixel, std::byte* out) {

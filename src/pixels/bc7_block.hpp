@@ -39,4 +39,7 @@ void writeMode6(Line line, std::byte* out);
 /// Decodes to exactly this pixel.
 void writeSolid(Pixel pixel, std::byte* out);
 
+/// Throws for any other mode.
+std::array<Pixel, texels> readBlock(const std::byte* block);
+
 } // namespace megatex::bc7

@@ -287,6 +287,18 @@ namespace bc7 {
 HWY_EXPORT(encodeBc7);
 } // namespace bc7
 
+void expandPage(std::span<const std::byte> blocks, Size size, std::byte* out) {
+    const std::byte* block = blocks.data();
+    for (int y = 0; y < size.height; y += 4) {
+        for (int x = 0; x < size.width; x += 4, block += unitBytes(PageFormat::bc7)) {
+            const std::array<Pixel, bc7::texels> pixels = bc7::readBlock(block);
+            const Size part = clip({x, y, {4, 4}}, size).size;
+            for (int row = 0; row < part.height; ++row)
+                std::memcpy(out + (static_cast<std::size_t>(y + row) * size.width + x) * sizeof(Pixel), &pixels[std::size_t{4} * row], part.width * sizeof(Pixel));
+        }
+    }
+}
+
 void encodePages(std::span<const EncodeJob> jobs, PageFormat format) {
     if (format == PageFormat::bc7) {
         using namespace bc7;

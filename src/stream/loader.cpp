@@ -2,6 +2,7 @@
 
 #include "stream/job_queue.hpp"
 
+#include <megatex/encode.hpp>
 #include <megatex/parallel.hpp>
 
 #include <condition_variable>
@@ -56,7 +57,7 @@ std::string attempt(Work work) {
 class Loader::Impl {
 public:
     Impl(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format, std::uint32_t imageCount)
-        : source_(std::move(source)), config_(std::move(config)), ladder_(ladder), format_(format), tickets_(imageCount) {
+        : source_(std::move(source)), config_(std::move(config)), ladder_(ladder), format_(config_.viaBc7 ? PageFormat::bc7 : format), expands_(format_ != format), tickets_(imageCount) {
         for (int i = config_.threads > 0 ? config_.threads : usableCores(); i > 0; --i)
             threads_.emplace_back([this] { work(true); });
         if (config_.cache)
@@ -173,6 +174,27 @@ private:
         lock.lock();
     }
 
+    Pages forAtlas(Pages pages, const PageRequest& request) const {
+        if (!expands_)
+            return pages;
+        const MipRange mips = request.mipsFor(pages.size);
+        Bytes bytes(encodedBytes(pages.size, mips, PageFormat::rgba8));
+        for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
+            expandPage(pages.page(mip, format_), mipSize(pages.size, mip), bytes.data() + encodedBytes(pages.size, {mip + 1, mips.coarsest}, PageFormat::rgba8));
+        pages.mips = mips;
+        pages.bytes = std::move(bytes);
+        return pages;
+    }
+
+    Bytes forAtlas(Bytes tile, const TileLoad& load) const {
+        if (!expands_)
+            return tile;
+        const Size size = tileRect(load.imageSize, load.tile).size;
+        Bytes bytes(encodedBytes(size, PageFormat::rgba8));
+        expandPage(tile, size, bytes.data());
+        return bytes;
+    }
+
     void publish(LoadResults results) {
         if (results.pages.empty() && results.tiles.empty())
             return;
@@ -217,9 +239,8 @@ private:
             LoadResults results;
             results.pages.reserve(loads.size());
             for (std::size_t i = 0; i < loads.size(); ++i) {
-                if (std::optional<Pages>& pages = lookups[i].pages)
-                    results.pages.push_back({loads[i], std::move(*pages)});
-                else
+                std::optional<Pages>& pages = lookups[i].pages;
+                if (!pages || !attempt([&] { results.pages.push_back({loads[i], forAtlas(std::move(*pages), lookups[i].request)}); }).empty())
                     misses.push_back({loads[i], lookups[i].key});
             }
             cacheHits_ += results.pages.size();
@@ -271,6 +292,7 @@ private:
                 if (const auto& key = jobs[i].key; key && !pages.provisional && pages.warning.empty())
                     config_.cache->write(*key, format_, pages);
                 pages.provisional = pages.provisional && needed.previewAllowed;
+                pages = forAtlas(std::move(pages), needed);
                 delivered[i] = true;
                 ++sourceLoads_;
                 publish(jobs[i].load, std::move(pages));
@@ -305,10 +327,11 @@ private:
             job.key = keyOf(job.load.tile.image);
             if (job.key && job.key->storeEdge < tileEdge)
                 job.key.reset();
-            if (job.key)
-                bytes = config_.cache->readBlob(*job.key, blobNumber(job.load.tile, format_)).value_or(Bytes());
+            auto stored = job.key ? config_.cache->readBlob(*job.key, blobNumber(job.load.tile, format_)) : std::nullopt;
+            if (stored && stored->size() == bytesOf(job.load))
+                attempt([&] { bytes = forAtlas(std::move(*stored), job.load); });
         });
-        if (bytes.size() == bytesOf(job.load)) {
+        if (!bytes.empty()) {
             ++cacheHits_;
             finishTile(lock, job, std::move(bytes), {});
         } else {
@@ -329,10 +352,10 @@ private:
                 Bytes loaded = source_->loadTile({job.load.tile, job.load.imageSize, format_, tokenOf(job)});
                 if (loaded.size() != bytesOf(job.load))
                     throw std::runtime_error("the source's tile does not match tileRect");
-                bytes = std::move(loaded);
-                ++sourceLoads_;
                 if (job.key)
-                    config_.cache->writeBlob(*job.key, blobNumber(job.load.tile, format_), bytes);
+                    config_.cache->writeBlob(*job.key, blobNumber(job.load.tile, format_), loaded);
+                bytes = forAtlas(std::move(loaded), job.load);
+                ++sourceLoads_;
             });
         });
         busyImages_.erase(busy);
@@ -342,7 +365,9 @@ private:
     std::shared_ptr<PageSource> source_;
     LoaderConfig config_;
     Ladder ladder_;
+    /// Of the source and the cache.
     PageFormat format_;
+    bool expands_;
     std::vector<Ticket> tickets_;
     std::atomic<std::uint64_t> cacheHits_ = 0;
     std::atomic<std::uint64_t> sourceLoads_ = 0;

@@ -5,17 +5,6 @@
 
 namespace megatex {
 
-namespace {
-
-std::size_t bytesOf(Size size, MipRange mips, PageFormat format) {
-    std::size_t bytes = 0;
-    for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
-        bytes += encodedBytes(mipSize(size, mip), format);
-    return bytes;
-}
-
-} // namespace
-
 MipRange PageRequest::mipsFor(Size size) const {
     const int native = ladder.nativeLevel(size);
     MipRange mips{native - std::min(lastLevel, native), std::max(native - firstLevel, 0)};
@@ -28,14 +17,14 @@ MipRange PageRequest::mipsFor(Size size) const {
 }
 
 std::span<const std::byte> Pages::page(int mip, PageFormat format) const {
-    return std::span(bytes).subspan(bytesOf(size, {mip + 1, mips.coarsest}, format), bytesOf(size, {mip, mip}, format));
+    return std::span(bytes).subspan(encodedBytes(size, {mip + 1, mips.coarsest}, format), encodedBytes(size, {mip, mip}, format));
 }
 
 bool Pages::satisfies(const PageRequest& request) const {
     if (size.empty() || size.longest() > maxImageSide || mips.finest < 0 || mips.coarsest >= 31)
         return false;
     const MipRange wanted = request.mipsFor(size);
-    return mips.finest <= wanted.finest && mips.coarsest >= wanted.coarsest && bytes.size() == bytesOf(size, mips, request.format);
+    return mips.finest <= wanted.finest && mips.coarsest >= wanted.coarsest && bytes.size() == encodedBytes(size, mips, request.format);
 }
 
 void PageSource::loadRun(std::span<const PageRequest> requests, const Deliver& deliver) {
@@ -48,7 +37,7 @@ Pages encodeMips(Size imageSize, MipRange mips, std::span<const Raster> rasters,
     pages.size = imageSize;
     pages.averageColor = rasters.back().at(0, 0);
     pages.mips = mips;
-    pages.bytes.resize(bytesOf(imageSize, mips, format));
+    pages.bytes.resize(encodedBytes(imageSize, mips, format));
     std::vector<EncodeJob> jobs;
     std::byte* out = pages.bytes.data() + pages.bytes.size();
     for (const Raster& raster : rasters) {

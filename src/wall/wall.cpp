@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "wall_grid.spv.h"
+#include "wall_grid_requests.spv.h"
 
 namespace megatex {
 
@@ -64,9 +65,10 @@ WallTarget::WallTarget(const gpu::Device& device, Size size)
 
 Wall::Wall(const MegaTexture& texture)
     : texture_(texture), layout_(targetLayout(texture.device())),
-      kernel_(texture.device(), wall_grid, {texture.descriptorSetLayout(), *layout_}, sizeof(Push)) {}
+      picture_(texture.device(), wall_grid, {texture.descriptorSetLayout(), *layout_}, sizeof(Push)),
+ requests_(texture.device(), wall_grid_requests, {texture.descriptorSetLayout(), *layout_}, sizeof(Push)) {}
 
-void Wall::record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view, Rect part) const {
+void Wall::record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view, Rect part, Pass pass) const {
     if (part.size.empty() || !part.size.fits(target.size()))
         throw std::invalid_argument("the part to draw must fit the wall's target; make a larger WallTarget");
     const double cellWidth = grid.cellWidth();
@@ -103,9 +105,10 @@ void Wall::record(VkCommandBuffer commands, const WallTarget& target, const Grid
     device.update(commands, *target.rulers_, std::as_bytes(std::span(rulers)));
     device.transition(commands, target.image(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     device.barrier(commands);
-    kernel_.bind(commands);
-    kernel_.bindSets(commands, 0, {texture_.descriptorSet(), *target.set_});
-    kernel_.dispatch(commands, push, static_cast<std::uint32_t>(divideUp(part.size.width, 16)), static_cast<std::uint32_t>(divideUp(part.size.height, 8)));
+    const gpu::Kernel& kernel = pass == Pass::picture ? picture_ : requests_;
+    kernel.bind(commands);
+    kernel.bindSets(commands, 0, {texture_.descriptorSet(), *target.set_});
+    kernel.dispatch(commands, push, static_cast<std::uint32_t>(divideUp(part.size.width, 16)), static_cast<std::uint32_t>(divideUp(part.size.height, 8)));
     device.barrier(commands);
 }
 

@@ -61,8 +61,14 @@ vec4 imagePart(uint id, vec2 coarse, vec2 fine, vec2 extent, out float coverage)
     if (coverage <= 0.0)
         return vec4(0.0);
     vec2 centre = 0.5 * (begin + end);
-    vec4 color = megaTextureBox(id, origin, centre, end - begin, loaded ? max(perPixel.x, perPixel.y) : min(perPixel.x, perPixel.y));
+    float texelsPerPixel = loaded ? max(perPixel.x, perPixel.y) : min(perPixel.x, perPixel.y);
+#ifdef REQUEST_ONLY
+    megaRequestBox(id, origin, centre, texelsPerPixel);
+    return vec4(0.0);
+#else
+    vec4 color = megaTextureBox(id, origin, centre, end - begin, texelsPerPixel);
     return loaded ? color : placeholder(id, (vec2(origin) + centre) / vec2(texels), perPixel / vec2(texels));
+#endif
 }
 
 void main() {
@@ -95,6 +101,8 @@ void main() {
         if (step.x >= span.x)
             step = ivec2(0, step.y + stride.y);
     }
+#ifndef REQUEST_ONLY
     sum /= max(sum.a, 1.0);
     imageStore(target, at, vec4(linearToSrgb(sum.rgb + (1.0 - sum.a) * megaSrgbToLinear(unpackUnorm4x8(background).rgb)), 1.0));
+#endif
 }
