@@ -26,9 +26,11 @@ pkg_check_modules(MEGATEX_PIXELS REQUIRED IMPORTED_TARGET GLOBAL libhwy libjpeg 
 pkg_check_modules(MEGATEX_STREAM REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libzstd libxxhash)
 
 add_subdirectory(src)
+if(MEGATEX_PROGRAM)
+  add_subdirectory(examples)
+endif()
 if(MEGATEX_DEVELOP)
   enable_testing()
   add_subdirectory(bench)
-  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -30,7 +30,8 @@ void encodeBc1(RasterView source, std::byte* out) {
         for (int x = 0; x + 4 <= source.size.width; x += 4, out += 8) {
             for (int row = 0; row < 4; ++row)
                 std::copy_n(source.row(y + row) + x, 4, &block[std::size_t{4} * row]);
-            stb_compress_dxt_block(reinterpret_cast<unsigned char*>(out), reinterpret_cast<const unsigned char*>(block.data()), 0, STB_DXT_NORMAL);
+            stb_compress_dxt_block(reinterpret_cast<unsigned char*>(out),
+                                   reinterpret_cast<const unsigned char*>(block.data()), 0, STB_DXT_NORMAL);
         }
     }
 }
@@ -56,7 +57,8 @@ void benchBc7(const std::vector<Raster>& photographs) {
         expandPage(blocks, decoded.size(), std::as_writable_bytes(decoded.pixels()).data());
         quality.push_back(psnr(decoded.view(), photograph.view()));
     }
-    std::printf("BC7: mean %.2f dB at %.0f Mpx/s; stb_dxt %.0f Mpx/s (%.2fx)\n", mean(quality), pixels / ours / 1e3, pixels / theirs / 1e3, theirs / ours);
+    std::printf("BC7: mean %.2f dB at %.0f Mpx/s; stb_dxt %.0f Mpx/s (%.2fx)\n", mean(quality),
+                pixels / ours / 1e3, pixels / theirs / 1e3, theirs / ours);
 }
 
 } // namespace
@@ -67,9 +69,12 @@ int main(int count, char** values) {
         if (arguments.size() == 2 && arguments[0] == "bc7") {
             benchBc7(readPhotographs(arguments[1]));
         } else if (arguments.size() == 6 && arguments[0] == "generate") {
-            generateJpegs(readPhotographs(arguments[1]), arguments[2], static_cast<std::uint32_t>(std::stoul(arguments[3])), {std::stoi(arguments[4]), std::stoi(arguments[5])});
+            generateJpegs(readPhotographs(arguments[1]), arguments[2],
+                          static_cast<std::uint32_t>(std::stoul(arguments[3])),
+                          {std::stoi(arguments[4]), std::stoi(arguments[5])});
         } else {
-            std::puts("usage: megatex-bench-cpu bc7 PHOTOS\n       megatex-bench-cpu generate PHOTOS FOLDER COUNT WIDTH HEIGHT");
+            std::puts("usage: megatex-bench-cpu bc7 PHOTOS\n       megatex-bench-cpu generate PHOTOS FOLDER "
+                      "COUNT WIDTH HEIGHT");
             return 2;
         }
         return 0;

@@ -10,10 +10,12 @@ namespace {
 using namespace megatex::bench;
 
 int run(const std::vector<std::string>& arguments) {
-    const std::map<std::string, void (*)(Rig&, const Inputs&)> benchmarks{{"quads", benchQuads},     {"uploads", benchUploads}, {"tilt", benchTilt},
-                                                                          {"picture", benchPicture}, {"zooms", benchZooms},     {"files", benchFiles}};
+    const std::map<std::string, void (*)(Rig&, const Inputs&)> benchmarks{
+        {"quads", benchQuads},     {"uploads", benchUploads}, {"tilt", benchTilt},
+        {"picture", benchPicture}, {"zooms", benchZooms},     {"files", benchFiles}};
     if (arguments.size() < 3) {
-        std::puts("usage: megatex-bench-gpu JPEG_FOLDER SCRATCH_FOLDER NAME[=COUNT]...\nPictures go to SCRATCH_FOLDER. Names:");
+        std::puts("usage: megatex-bench-gpu JPEG_FOLDER SCRATCH_FOLDER NAME[=COUNT]...\nPictures go to "
+                  "SCRATCH_FOLDER. Names:");
         for (const auto& [name, benchmark] : benchmarks)
             std::printf("  %s\n", name.c_str());
         return 2;
@@ -24,7 +26,9 @@ int run(const std::vector<std::string>& arguments) {
     std::puts(rig.device.properties.deviceName);
     for (const std::string& argument : std::span(arguments).subspan(2)) {
         const std::size_t equals = argument.find('=');
-        inputs.count = equals == std::string::npos ? 1'000'000 : static_cast<std::uint32_t>(std::stoul(argument.substr(equals + 1)));
+        inputs.count = equals == std::string::npos
+                           ? 1'000'000
+                           : static_cast<std::uint32_t>(std::stoul(argument.substr(equals + 1)));
         const auto found = benchmarks.find(argument.substr(0, equals));
         if (found == benchmarks.end())
             throw std::runtime_error("no benchmark is called " + argument);

@@ -9,7 +9,9 @@ class PlainTexture {
 public:
     PlainTexture(Rig& rig, PageSource& source, Size size, PageFormat format, float anisotropy);
 
-    Record quads(const QuadPush& push, std::uint32_t count) const { return rig_.quads(pipeline_, *set_, push, count); }
+    Record quads(const QuadPush& push, std::uint32_t count) const {
+        return rig_.quads(pipeline_, *set_, push, count);
+    }
 
 private:
     Rig& rig_;

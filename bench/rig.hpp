@@ -42,7 +42,8 @@ public:
 
     gpu::Pipeline pipeline(gpu::Spirv fragment, VkDescriptorSetLayout set) const;
     /// A quad for each image, into `raster`.
-    Record quads(const gpu::Pipeline& pipeline, VkDescriptorSet set, const QuadPush& push, std::uint32_t count) const;
+    Record quads(const gpu::Pipeline& pipeline, VkDescriptorSet set, const QuadPush& push,
+                 std::uint32_t count) const;
 
     Raster read(VkImage image);
     /// Keeps a picture to look at, if there is an output folder.

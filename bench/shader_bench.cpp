@@ -15,7 +15,8 @@ namespace {
 QuadPush floorAt(double time, Size screen) {
     const double angle = 0.5 + 0.002 * time;
     const double aspect = static_cast<double>(screen.width) / screen.height;
-    const std::array<std::array<double, 2>, 3> ground{{{std::cos(angle), std::sin(angle)}, {-std::sin(angle), std::cos(angle)},
+    const std::array<std::array<double, 2>, 3> ground{{{std::cos(angle), std::sin(angle)},
+                                                       {-std::sin(angle), std::cos(angle)},
                                                        {-0.2 + 0.0003 * time, -0.25}}};
     constexpr double height = 0.05;
     constexpr double pitch = 0.5;
@@ -36,13 +37,24 @@ QuadPush floorAt(double time, Size screen) {
 } // namespace
 
 void benchQuads(Rig& rig, const Inputs& inputs) {
-    std::puts("images  plain ms  atomic ms  megaTexture ms  atomic/mega  mega/plain");
-    for (const auto& [columns, rows] : {std::pair{1, 1}, {8, 5}, {41, 29}, {400, 250}}) {
+    std::puts("images   from  plain ms  atomic ms  megaTexture ms  atomic/mega  mega/plain");
+    struct Case {
+        int columns;
+        int rows;
+        /// Otherwise the images are larger than the top page, and drawn from tiles.
+        bool pages;
+    };
+    for (const auto& [columns, rows, pages] :
+         {Case{1, 1, true}, {8, 5, true}, {41, 29, true}, {400, 250, true}, {1, 1, false}, {8, 5, false}}) {
         const auto count = static_cast<std::uint32_t>(columns * rows);
         // Drawn between two levels, so that both are blended.
-        const Size size{rig.screen.width * 7 / 5 * (count > 1000 ? 8 : 1) / columns, rig.screen.height * 7 / 5 * (count > 1000 ? 8 : 1) / rows};
-        const QuadPush push{.columns = static_cast<std::uint32_t>(columns), .rows = static_cast<std::uint32_t>(rows)};
-        MegaTexture texture(rig.context.host(), repeatedImage(inputs.photographs, size), {.imageCount = count});
+        const int scale = count > 1000 ? 8 : 1;
+        const Size size{4096 * scale / columns, 2304 * scale / rows};
+        const QuadPush push{.columns = static_cast<std::uint32_t>(columns),
+                            .rows = static_cast<std::uint32_t>(rows)};
+        MegaTexture texture(
+            rig.context.host(), repeatedImage(inputs.photographs, size),
+            {.imageCount = count, .memoryBytes = 512U << 20U, .sizes = {pages ? size : Size()}});
         const gpu::Pipeline mega = rig.pipeline(mega_fragment, texture.descriptorSetLayout());
         const double megaMs = rig.steadyMs(texture, rig.quads(mega, texture.descriptorSet(), push, count));
         if (texture.overBudget())
@@ -51,10 +63,13 @@ void benchQuads(Rig& rig, const Inputs& inputs) {
 
         const gpu::Pipeline atomic = rig.pipeline(atomic_fragment, texture.descriptorSetLayout());
         const double atomicMs = rig.steadyMs(rig.quads(atomic, texture.descriptorSet(), push, count));
-        const Size square{static_cast<int>(std::bit_floor<unsigned>(size.width)), static_cast<int>(std::bit_floor<unsigned>(size.height))};
-        const PlainTexture plain(rig, *repeatedImage(inputs.photographs, square), square, texture.layout().format(), 1);
+        const Size square{static_cast<int>(std::bit_floor<unsigned>(size.width)),
+                          static_cast<int>(std::bit_floor<unsigned>(size.height))};
+        const PlainTexture plain(rig, *repeatedImage(inputs.photographs, square), square,
+                                 texture.layout().format(), 1);
         const double plainMs = rig.steadyMs(plain.quads(push, count));
-        std::printf("%6u  %8.2f  %9.2f  %14.2f  %11.2f  %10.2f\n", count, plainMs, atomicMs, megaMs, atomicMs / megaMs, megaMs / plainMs);
+        std::printf("%6u  %5s  %8.2f  %9.2f  %14.2f  %11.2f  %10.2f\n", count, pages ? "pages" : "tiles",
+                    plainMs, atomicMs, megaMs, atomicMs / megaMs, megaMs / plainMs);
     }
 }
 
@@ -88,8 +103,10 @@ void benchTilt(Rig& rig, const Inputs& inputs) {
             previous = std::move(pictures);
         }
         rig.save(*rig.raster, "tilt-" + std::to_string(texture.imageCount()));
-        std::printf("tilted plane of %u: %.1f dB; change between frames %.3f resident, %.3f megaTexture; %.2f ms resident, %.2f ms megaTexture (%.2fx)\n",
-                    texture.imageCount(), mean(quality), mean(changes[0]), mean(changes[1]), mean(times[0]), mean(times[1]), mean(times[1]) / mean(times[0]));
+        std::printf("tilted plane of %u: %.1f dB; change between frames %.3f resident, %.3f megaTexture; "
+                    "%.2f ms resident, %.2f ms megaTexture (%.2fx)\n",
+                    texture.imageCount(), mean(quality), mean(changes[0]), mean(changes[1]), mean(times[0]),
+                    mean(times[1]), mean(times[1]) / mean(times[0]));
     }
 }
 

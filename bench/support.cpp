@@ -24,7 +24,8 @@ std::vector<Raster> readJpegs(const std::string& folder) {
 
 void writeJpeg(RasterView pixels, const std::string& path, int quality) {
     const std::vector<std::byte> bytes = encodeJpeg(pixels, quality, true);
-    if (!std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)))
+    if (!std::ofstream(path, std::ios::binary)
+             .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)))
         throw std::runtime_error("cannot write " + path);
 }
 
@@ -32,7 +33,9 @@ Raster cropOf(const std::vector<Raster>& photographs, Size size, std::uint32_t s
     std::minstd_rand random(seed * 2654435761U + 1);
     const auto below = [&](int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); };
     const RasterView source = photographs[seed % photographs.size()].view();
-    const auto mirror = [](int at, int length) { return std::min(at % (2 * length), 2 * length - 1 - at % (2 * length)); };
+    const auto mirror = [](int at, int length) {
+        return std::min(at % (2 * length), 2 * length - 1 - at % (2 * length));
+    };
     const int left = below(2 * source.size.width);
     const int top = below(std::max(source.size.height - size.height, source.size.height / 4));
     std::vector<int> columns(static_cast<std::size_t>(size.width));
@@ -40,11 +43,14 @@ Raster cropOf(const std::vector<Raster>& photographs, Size size, std::uint32_t s
         columns[x] = mirror(left + x, source.size.width);
     Raster crop(size);
     for (int y = 0; y < size.height; ++y)
-        std::ranges::transform(columns, crop.row(y), [row = source.row(mirror(top + y, source.size.height))](int x) { return row[x]; });
+        std::ranges::transform(
+            columns, crop.row(y),
+            [row = source.row(mirror(top + y, source.size.height))](int x) { return row[x]; });
     return crop;
 }
 
-void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count, Size size) {
+void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count,
+                   Size size) {
     constexpr std::uint32_t perFolder = 1000;
     for (std::uint32_t first = 0; first < count; first += perFolder)
         std::filesystem::create_directories(folder + "/" + std::to_string(first / perFolder));
@@ -53,7 +59,9 @@ void generateJpegs(const std::vector<Raster>& photographs, const std::string& fo
         // Threads work in different folders, or they would queue for one folder's lock.
         const auto image = static_cast<std::uint32_t>(turn % folders * perFolder + turn / folders);
         if (image < count)
-            writeJpeg(cropOf(photographs, size, image).view(), folder + "/" + std::to_string(image / perFolder) + "/" + std::to_string(image) + ".jpg");
+            writeJpeg(cropOf(photographs, size, image).view(), folder + "/" +
+                                                                   std::to_string(image / perFolder) + "/" +
+                                                                   std::to_string(image) + ".jpg");
     });
 }
 

@@ -50,6 +50,7 @@ void writeJpeg(RasterView pixels, const std::string& path, int quality = 90);
 Raster cropOf(const std::vector<Raster>& photographs, Size size, std::uint32_t seed);
 
 /// Fills `folder` with distinct JPEGs, a thousand to a subfolder.
-void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count, Size size);
+void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count,
+                   Size size);
 
 } // namespace megatex::bench

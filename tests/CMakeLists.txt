@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(test_support STATIC support/basics.cpp)
+megatex_configure(test_support)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC MEGATEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC megatex::files GTest::gtest_main nlohmann_json::nlohmann_json)
+
+add_custom_target(tests)
+
+# One process for each suite, since starting a device or libvips takes longer than most tests.
+function(megatex_tests label)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${label}_tests ${arg_SOURCES})
+  megatex_configure(${label}_tests)
+  target_link_libraries(${label}_tests PRIVATE test_support ${arg_LIBRARIES})
+  # Compiling tests takes longer than running them.
+  target_compile_options(${label}_tests PRIVATE -O0)
+  add_dependencies(tests ${label}_tests)
+  add_test(NAME ${label} COMMAND ${label}_tests --gtest_brief=1)
+  set_tests_properties(${label} PROPERTIES LABELS ${label} TIMEOUT 900
+    ENVIRONMENT "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
+endfunction()
+
+megatex_tests(core LIBRARIES megatex::glsl megatex::residency
+  SOURCES glsl_test.cpp layout_test.cpp residency_test.cpp support/simulator.cpp)
+megatex_tests(stream SOURCES cache_test.cpp loader_test.cpp pixels_test.cpp raster_source_test.cpp)
+megatex_tests(gpu LIBRARIES megatex::host
+  SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp wall_test.cpp)
+
+pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 zlib)
+megatex_tests(program LIBRARIES megatex::photo PkgConfig::MEGATEX_TEST_LIBS
+  SOURCES photo_test.cpp program_test.cpp support/files.cpp)
+target_compile_definitions(program_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>"
+  MEGATEX_SPHERE="$<TARGET_FILE:megatex-sphere>")
+add_dependencies(program_tests megatex megatex-sphere)

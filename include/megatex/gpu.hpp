@@ -91,11 +91,13 @@ public:
     using Destroy = void(VKAPI_PTR*)(VkDevice, Handle, const VkAllocationCallbacks*);
 
     Owned() = default;
-    Owned(VkDevice device, Handle handle, Destroy destroy) : device_(device), handle_(handle), destroy_(destroy) {}
+    Owned(VkDevice device, Handle handle, Destroy destroy)
+        : device_(device), handle_(handle), destroy_(destroy) {}
 
     /// For the many functions of the form vkCreateThing(device, info, allocator, &thing).
     template <typename Create, typename Info>
-    Owned(VkDevice device, Create create, Destroy destroy, const Info& info, const char* doing) : device_(device), destroy_(destroy) {
+    Owned(VkDevice device, Create create, Destroy destroy, const Info& info, const char* doing)
+        : device_(device), destroy_(destroy) {
         check(create(device, &info, nullptr, &handle_), doing);
     }
 
@@ -160,7 +162,8 @@ public:
     VkDeviceSize allocatedBytes() const { return allocated_; }
 
     /// Of one layer, or with `layer` -1 of all as an array. The format and usage default to the image's.
-    Owned<VkImageView> view(const Device& device, int layer = 0, VkFormat format = VK_FORMAT_UNDEFINED, VkImageUsageFlags usage = 0) const;
+    Owned<VkImageView> view(const Device& device, int layer = 0, VkFormat format = VK_FORMAT_UNDEFINED,
+                            VkImageUsageFlags usage = 0) const;
 
 private:
     Owned<VkDeviceMemory> memory_;
@@ -186,7 +189,8 @@ private:
 /// A whole buffer, or an image in the general layout.
 struct Resource {
     Resource(const Buffer& whole) : buffer{*whole, 0, VK_WHOLE_SIZE} {}
-    Resource(VkImageView view, VkSampler sampler = VK_NULL_HANDLE) : image{sampler, view, VK_IMAGE_LAYOUT_GENERAL} {}
+    Resource(VkImageView view, VkSampler sampler = VK_NULL_HANDLE)
+        : image{sampler, view, VK_IMAGE_LAYOUT_GENERAL} {}
 
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{};
@@ -211,15 +215,19 @@ Owned<VkSampler> makeSampler(const Device& device, float anisotropy = 1);
 using Spirv = std::span<const std::uint32_t>;
 
 Owned<VkShaderModule> makeShader(const Device& device, Spirv code);
-Owned<VkPipelineLayout> makePipelineLayout(const Device& device, const std::vector<VkDescriptorSetLayout>& sets, VkShaderStageFlags pushStages, std::uint32_t pushBytes);
+Owned<VkPipelineLayout> makePipelineLayout(const Device& device,
+                                           const std::vector<VkDescriptorSetLayout>& sets,
+                                           VkShaderStageFlags pushStages, std::uint32_t pushBytes);
 
 /// A compute pipeline. The device must outlive it.
 class Kernel {
 public:
-    Kernel(const Device& device, Spirv code, const std::vector<VkDescriptorSetLayout>& sets, std::uint32_t pushBytes);
+    Kernel(const Device& device, Spirv code, const std::vector<VkDescriptorSetLayout>& sets,
+           std::uint32_t pushBytes);
 
     void bind(VkCommandBuffer commands) const;
-    void bindSets(VkCommandBuffer commands, std::uint32_t first, std::initializer_list<VkDescriptorSet> sets) const;
+    void bindSets(VkCommandBuffer commands, std::uint32_t first,
+                  std::initializer_list<VkDescriptorSet> sets) const;
 
     template <typename Push>
     void dispatch(VkCommandBuffer commands, const Push& push, std::uint32_t x, std::uint32_t y = 1) const {

@@ -26,7 +26,8 @@ public:
     Owned<VkFramebuffer> framebuffer(const std::vector<VkImageView>& attachments, Size size) const;
 
     /// Also sets the viewport and the scissor to `size`. Barriers around the pass are included.
-    void begin(VkCommandBuffer commands, VkFramebuffer framebuffer, Size size, const std::vector<std::array<float, 4>>& clearColors = {}) const;
+    void begin(VkCommandBuffer commands, VkFramebuffer framebuffer, Size size,
+               const std::vector<std::array<float, 4>>& clearColors = {}) const;
     void end(VkCommandBuffer commands) const;
 
 private:
@@ -49,14 +50,18 @@ struct PipelineConfig {
 /// A graphics pipeline without vertex attributes, for one pass or any that is compatible with it.
 class Pipeline {
 public:
-    Pipeline(const Device& device, VkRenderPass pass, const PassConfig& attachments, const PipelineConfig& config);
-    Pipeline(const Device& device, const RenderPass& pass, const PipelineConfig& config) : Pipeline(device, *pass, pass.config(), config) {}
+    Pipeline(const Device& device, VkRenderPass pass, const PassConfig& attachments,
+             const PipelineConfig& config);
+    Pipeline(const Device& device, const RenderPass& pass, const PipelineConfig& config)
+        : Pipeline(device, *pass, pass.config(), config) {}
 
     template <typename Push>
     void bind(VkCommandBuffer commands, std::initializer_list<VkDescriptorSet> sets, const Push& push) const {
         device_->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, *pipeline_);
         if (sets.size() > 0)
-            device_->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, *layout_, 0, static_cast<std::uint32_t>(sets.size()), sets.begin(), 0, nullptr);
+            device_->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, *layout_, 0,
+                                             static_cast<std::uint32_t>(sets.size()), sets.begin(), 0,
+                                             nullptr);
         device_->vkCmdPushConstants(commands, *layout_, stages, 0, sizeof(push), &push);
     }
 

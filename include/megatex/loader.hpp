@@ -54,7 +54,8 @@ struct LoaderStats {
 class Loader {
 public:
     /// Ids must stay below `imageCount`.
-    Loader(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format, std::uint32_t imageCount);
+    Loader(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format,
+           std::uint32_t imageCount);
     /// Cancels everything and waits for the calls that the source is in.
     ~Loader();
     Loader(const Loader&) = delete;

@@ -28,10 +28,13 @@ class CancelToken {
 public:
     CancelToken() = default;
     /// The load is wanted while `current` equals `ticket`.
-    CancelToken(const std::atomic<std::uint32_t>& current, std::uint32_t ticket, const std::atomic<bool>& stopping)
+    CancelToken(const std::atomic<std::uint32_t>& current, std::uint32_t ticket,
+                const std::atomic<bool>& stopping)
         : current_(&current), ticket_(ticket), stopping_(&stopping) {}
 
-    bool cancelled() const { return stopping() || (current_ != nullptr && current_->load(std::memory_order_relaxed) != ticket_); }
+    bool cancelled() const {
+        return stopping() || (current_ != nullptr && current_->load(std::memory_order_relaxed) != ticket_);
+    }
     /// Whether all loading is ending. Work that serves other requests too should stop only for this.
     bool stopping() const { return stopping_ != nullptr && stopping_->load(std::memory_order_relaxed); }
 

@@ -31,12 +31,16 @@ void parallelFor(std::size_t count, Work work) {
 template <typename T, typename Less>
 void parallelSort(std::vector<T>& items, Less less) {
     constexpr std::size_t leastPart = 1U << 14U;
-    const std::size_t parts = std::clamp<std::size_t>(items.size() / leastPart, 1, static_cast<std::size_t>(usableCores()));
-    const auto at = [&](std::size_t part) { return items.begin() + static_cast<std::ptrdiff_t>(items.size() * std::min(part, parts) / parts); };
+    const std::size_t parts =
+        std::clamp<std::size_t>(items.size() / leastPart, 1, static_cast<std::size_t>(usableCores()));
+    const auto at = [&](std::size_t part) {
+        return items.begin() + static_cast<std::ptrdiff_t>(items.size() * std::min(part, parts) / parts);
+    };
     parallelFor(parts, [&](std::size_t part) { std::sort(at(part), at(part + 1), less); });
     for (std::size_t width = 1; width < parts; width *= 2) {
         parallelFor((parts + width - 1) / (2 * width), [&](std::size_t pair) {
-            std::inplace_merge(at(2 * pair * width), at((2 * pair + 1) * width), at((2 * pair + 2) * width), less);
+            std::inplace_merge(at(2 * pair * width), at((2 * pair + 1) * width), at((2 * pair + 2) * width),
+                               less);
         });
     }
 }

@@ -15,7 +15,8 @@ std::unique_ptr<Decoder> openPhoto(const std::string& path, bool exact);
 
 class PhotoSource final : public FileSource {
 public:
-    explicit PhotoSource(FileList files, const RasterSourceConfig& config = {}) : FileSource(std::move(files), openPhoto, config) {}
+    explicit PhotoSource(FileList files, const RasterSourceConfig& config = {})
+        : FileSource(std::move(files), openPhoto, config) {}
 };
 
 } // namespace megatex

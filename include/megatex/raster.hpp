@@ -42,7 +42,8 @@ class Raster {
 public:
     Raster() = default;
     explicit Raster(Size size)
-        : size_(size), pixels_(std::make_unique_for_overwrite<Pixel[]>(static_cast<std::size_t>(size.area()))) {}
+        : size_(size),
+          pixels_(std::make_unique_for_overwrite<Pixel[]>(static_cast<std::size_t>(size.area()))) {}
 
     Size size() const { return size_; }
     Pixel* row(int y) { return pixels_.get() + std::ptrdiff_t{y} * size_.width; }

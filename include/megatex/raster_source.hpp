@@ -38,7 +38,8 @@ public:
 
     /// Whether an image of this size gets a stored pyramid.
     bool isLarge(Size size) const;
-    /// Stores the whole pyramid of a very large image ahead of time, unless it is there or can be read in place.
+    /// Stores the whole pyramid of a very large image ahead of time, unless it is there or can be read in
+    /// place.
     void buildPyramid(std::uint32_t image, CancelToken cancel = {});
 
 private:

@@ -16,7 +16,9 @@ struct Window {
     double height = 0;
 
     bool operator==(const Window&) const = default;
-    static Window of(Size size) { return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)}; }
+    static Window of(Size size) {
+        return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)};
+    }
 };
 
 /// Makes a chain of mips from rows as they are decoded, holding only a few rows of each.

@@ -75,7 +75,8 @@ public:
 
     /// Draws `part` of the picture into the top left of `target`, which it must fit. A pixel comes out the
     /// same whichever part it is drawn in. Goes between the texture's beginFrame and endFrame.
-    void record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view, Rect part, Pass pass = Pass::picture) const;
+    void record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view,
+                Rect part, Pass pass = Pass::picture) const;
 
 private:
     const MegaTexture& texture_;

@@ -17,9 +17,11 @@ const uint megaFadeFull = 255u;
 const uint megaRowHeader = 2u;
 const uint megaSideMask = 0xfffffu;
 const uint megaRowLevelShift = 20u;
-const uint megaFadingBit = 1u << 24u;
-const uint megaFailedBit = 1u << 25u;
-const uint megaStaleBit = 1u << 26u;
+const uint megaFailedBit = 1u << 24u;
+const uint megaStaleBit = 1u << 25u;
+const uint megaFadingBit = 1u << 26u;
+// The top bits hold the resident level again, or 0 while fading.
+const uint megaSteadyShift = 28u;
 
 // A word that names an image keeps eight bits for a level or a fade.
 const uint megaIdBits = 24u;
@@ -44,10 +46,12 @@ const uint megaTileRequestBits = 13u;
     int megaTopPageHeight; \
     int megaBasePageWidth; \
     int megaIdentityLevels; \
-    int megaFinestLevel; \
+    int megaFirstTileLevel; \
     uint megaRowStride; \
     uint megaAddressBits; \
     uint megaAddressMask; \
+    uint megaLayerAddressShift; \
+    uint megaBlankWidth; \
     float megaAtlasTexel;
 
 #ifdef __cplusplus

@@ -10,8 +10,8 @@ float megaScreenPixels(vec2 uv) {
 }
 
 float megaScreenPixels(uint id, vec2 uv) {
-    ivec2 size = id < megaImageCount ? megaImageAt(id).size : ivec2(megaTopPageWidth, megaTopPageHeight);
-    return megaPixelsAcross(vec2(size), dFdx(uv), dFdy(uv));
+    vec2 size = id < megaImageCount ? megaImageAt(id).size : vec2(megaTopPageWidth, megaTopPageHeight);
+    return megaPixelsAcross(size, dFdx(uv), dFdy(uv));
 }
 
 vec4 megaTexture(uint id, vec2 uv) {

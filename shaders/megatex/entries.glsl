@@ -46,19 +46,6 @@ vec4 megaAverageColor(uint id) {
     return id < megaImageCount ? megaEntryColor(megaEntry(id)) : vec4(0.5, 0.5, 0.5, 1.0);
 }
 
-// The true size in texels; zero while unknown.
-ivec2 megaImageSize(uint id) {
-    if (id >= megaImageCount)
-        return ivec2(0);
-    uint row = id * megaRowStride;
-    return ivec2(megaRows[row] & megaSideMask, megaRows[row + 1u] & megaSideMask);
-}
-
-float megaAspect(uint id) {
-    ivec2 size = megaImageSize(id);
-    return size.y > 0 ? float(size.x) / float(size.y) : 1.0;
-}
-
 // Whether the source could not read the image and nothing of it is on show.
 bool megaFailed(uint id) {
     return id < megaImageCount && (megaRows[id * megaRowStride + 1u] & megaFailedBit) != 0u &&
@@ -74,9 +61,12 @@ struct MegaSpot {
     vec2 size;   // of the whole image at this level
 };
 
+vec4 megaTapInside(MegaSpot spot, vec2 at) {
+    return textureLod(megaAtlas, vec3((spot.corner + at) * megaAtlasTexel, spot.layer), 0.0);
+}
+
 vec4 megaTap(MegaSpot spot, vec2 at) {
-    vec2 texel = spot.corner + clamp(at, vec2(0.5), spot.last);
-    return textureLod(megaAtlas, vec3(texel * megaAtlasTexel, spot.layer), 0.0);
+    return megaTapInside(spot, clamp(at, vec2(0.5), spot.last));
 }
 
 vec4 megaSampleEntry(uvec4 entry, vec2 uv) {
@@ -88,16 +78,18 @@ vec4 megaSampleEntry(uvec4 entry, vec2 uv) {
     return megaTap(spot, spot.at);
 }
 
-// Blends `color` over the outgoing page. A pixel that the outgoing page already served is left alone.
-vec4 megaCrossfade(uint id, vec2 uv, vec4 color, int wantedLevel) {
-    uvec4 entry = megaEntry(id);
-    uvec4 outgoing = megaOutgoingEntry(id);
-    float fade = megaEntryFade(entry);
-    int level = megaEntryLevel(outgoing);
-    if (fade >= 1.0 || (level >= max(wantedLevel, 0) && level < megaEntryLevel(entry)))
-        return color;
-    outgoing.z = entry.z;
-    return mix(megaSampleEntry(outgoing, uv), color, fade);
+// The weight of the page on show. A pixel that the outgoing page already served does not fade.
+float megaFadeFor(uint id, int wantedLevel) {
+    uvec4 entry = megaPages[id * megaEntryStride];
+    int outgoing = megaEntryLevel(megaPages[id * megaEntryStride + 1u]);
+    return outgoing >= max(wantedLevel, 0) && outgoing < megaEntryLevel(entry) ? 1.0 : megaEntryFade(entry);
+}
+
+// The outgoing page, or the mean colour if there is none.
+vec4 megaSampleOutgoing(uint id, vec2 uv) {
+    uvec4 outgoing = megaPages[id * megaEntryStride + 1u];
+    outgoing.z = megaPages[id * megaEntryStride].z;
+    return megaSampleEntry(outgoing, uv);
 }
 
 vec4 megaSampleResident(uint id, vec2 uv) {
@@ -105,5 +97,7 @@ vec4 megaSampleResident(uint id, vec2 uv) {
         return megaBadIdColor;
     uvec4 entry = megaEntry(id);
     vec4 color = megaSampleEntry(entry, uv);
-    return megaEntryResident(entry) ? megaCrossfade(id, uv, color, megaLevels) : color;
+    if (megaEntryResident(entry) && megaEntryFade(entry) < 1.0)
+        color = mix(megaSampleOutgoing(id, uv), color, megaEntryFade(entry));
+    return color;
 }

@@ -7,16 +7,15 @@ layout(set = MEGA_SET, binding = MEGA_FEEDBACK_BINDING, std430) restrict buffer 
     uint megaWanted[];
 };
 
-// Feedback is kept for several frames, so the read nearly always spares the atomic.
-void megaRaise(uint id, int level) {
-    uint value = uint(clamp(level, 0, megaLevels - 1)) + 1u;
-    if (megaWanted[id] < value)
-        atomicMax(megaWanted[id], value);
+// Feedback is kept for several frames, so what it `held` nearly always spares the atomic. The level must exist.
+void megaRaise(uint id, int level, uint held) {
+    if (int(held) <= level)
+        atomicMax(megaWanted[id], uint(level) + 1u);
 }
 
 void megaRequest(uint id, int level) {
     if (id < megaImageCount)
-        megaRaise(id, level);
+        megaRaise(id, clamp(level, 0, megaLevels - 1), megaWanted[id]);
 }
 
 void megaRequestTile(uint id, int mip, ivec2 tile) {
@@ -24,6 +23,8 @@ void megaRequestTile(uint id, int mip, ivec2 tile) {
     uint bucket = megaTileHash(id, key) >> (32u - megaTileRequestBits);
     uvec2 request = uvec2(key, id + 1u);
     uvec2 held = megaWantedTiles[bucket];
+    if (held == request)
+        return;
     // Each word goes to whoever swaps it first, so a bucket always ends up with one whole request.
     for (int probe = 0; probe < 64 && held != request; ++probe) {
         if (held.x == 0u)
@@ -40,10 +41,10 @@ void megaRequestTile(uint id, int mip, ivec2 tile) {
 }
 
 MegaNeed megaRequestAt(MegaImage image, MegaPoint point, float lod) {
-    MegaNeed need = megaNeedAt(image, point, lod);
-    megaRaise(image.id, need.level);
-    if (need.level >= megaLevels)
-        megaRequestTile(image.id, image.native - need.level, need.tile);
+    MegaNeed need = megaNeedAt(image, lod);
+    megaRaise(image.id, clamp(need.level, 0, megaLevels - 1), megaWanted[image.id]);
+    if (need.level >= megaFirstTileLevel)
+        megaRequestTile(image.id, need.mip, megaTileOf(image, point, need.mip));
     return need;
 }
 
@@ -52,18 +53,34 @@ void megaRequestGrad(uint id, vec2 uv, vec2 dx, vec2 dy) {
     if (id >= megaImageCount)
         return;
     MegaImage image = megaImageAt(id);
-    megaRequestAt(image, MegaPoint(ivec2(0), uv), megaLodOf(megaFootprintOf(vec2(image.size), dx, dy)));
-}
-
-vec4 megaTextureAt(MegaImage image, MegaPoint point, vec2 dx, vec2 dy) {
-    MegaFootprint footprint = megaFootprintOf(vec2(image.size), dx, dy);
-    return megaFilterGrad(image, point, megaRequestAt(image, point, megaLodOf(footprint)), footprint, dx, dy);
+    megaRequestAt(image, MegaPoint(ivec2(0), uv), megaLodOf(megaFootprintOf(image.size, dx, dy)));
 }
 
 vec4 megaTextureGrad(uint id, vec2 uv, vec2 dx, vec2 dy) {
     if (id >= megaImageCount)
         return megaBadIdColor;
-    return megaTextureAt(megaImageAt(id), MegaPoint(ivec2(0), uv), dx, dy);
+    MegaImage image = megaImageAt(id);
+    // Read early and used late, so that the wait for it overlaps the others.
+    uint held = megaWanted[id];
+    MegaPoint point = MegaPoint(ivec2(0), uv);
+    MegaFootprint footprint = megaFootprintOf(image.size, dx, dy);
+    MegaNeed need = megaNeedAt(image, megaLodOf(footprint));
+    if (megaFaceOn(footprint) && megaHasSteadyPages(image, need)) {
+        vec4 color = megaFacePages(image, uv, need);
+        megaRaise(id, need.level, held);
+        return color;
+    }
+    if (need.level >= megaFirstTileLevel) {
+        ivec2 tile = megaTileOf(image, point, need.mip);
+        megaRaise(id, megaLevels - 1, held);
+        megaRequestTile(id, need.mip, tile);
+        vec4 color;
+        if (megaFaceOn(footprint) && megaFaceTiles(image, uv, need, tile, color))
+            return color;
+    } else {
+        megaRaise(id, clamp(need.level, 0, megaLevels - 1), held);
+    }
+    return megaFilterGrad(image, point, need, footprint, dx, dy);
 }
 
 // The point is origin + offset; they and the gradients are in full-size texels.
@@ -71,8 +88,11 @@ vec4 megaTextureGrad(uint id, ivec2 origin, vec2 offset, vec2 dx, vec2 dy) {
     if (id >= megaImageCount)
         return megaBadIdColor;
     MegaImage image = megaImageAt(id);
-    vec2 texel = 1.0 / vec2(image.size);
-    return megaTextureAt(image, MegaPoint(origin, offset * texel), dx * texel, dy * texel);
+    vec2 texel = 1.0 / image.size;
+    MegaPoint point = MegaPoint(origin, offset * texel);
+    MegaFootprint footprint = megaFootprintOf(vec2(1.0), dx, dy);
+    MegaNeed need = megaRequestAt(image, point, megaLodOf(footprint));
+    return megaFilterGrad(image, point, need, footprint, dx * texel, dy * texel);
 }
 
 // megaTextureBox without the sample.
@@ -80,7 +100,7 @@ void megaRequestBox(uint id, ivec2 origin, vec2 offset, float texelsPerPixel) {
     if (id >= megaImageCount)
         return;
     MegaImage image = megaImageAt(id);
-    megaRequestAt(image, MegaPoint(origin, offset * (1.0 / vec2(image.size))), log2(texelsPerPixel));
+    megaRequestAt(image, MegaPoint(origin, offset * (1.0 / image.size)), clamp(log2(texelsPerPixel), 0.0, 40.0));
 }
 
 // The mean of a box of `extent` around origin + offset, for an image drawn upright at `texelsPerPixel`.
@@ -88,7 +108,7 @@ vec4 megaTextureBox(uint id, ivec2 origin, vec2 offset, vec2 extent, float texel
     if (id >= megaImageCount)
         return megaBadIdColor;
     MegaImage image = megaImageAt(id);
-    vec2 texel = 1.0 / vec2(image.size);
+    vec2 texel = 1.0 / image.size;
     MegaPoint point = MegaPoint(origin, offset * texel);
-    return megaFilterBox(image, point, megaRequestAt(image, point, log2(texelsPerPixel)), extent * texel);
+    return megaFilterBox(image, point, megaRequestAt(image, point, clamp(log2(texelsPerPixel), 0.0, 40.0)), extent * texel);
 }

@@ -25,7 +25,8 @@ void addStandardInput(FileList& files, bool nulSeparated) {
         if (!nulSeparated && line.ends_with('\r'))
             line.pop_back();
         if (line.find('\0') != std::string::npos)
-            throw UsageError("standard input holds NUL bytes; add -0 if they separate the paths, or save the list as UTF-8");
+            throw UsageError("standard input holds NUL bytes; add -0 if they separate the paths, or save the "
+                             "list as UTF-8");
         if (!line.empty())
             files.add(line);
     }
@@ -42,7 +43,8 @@ void protectOriginals(FileList& files, const std::string& output) {
         if ((ours && files.name(file) != name) || !fs::equivalent(files.path(file), output, error))
             continue;
         if (!ours || files.size() == 1)
-            throw std::runtime_error(output + " is one of the inputs, and is never overwritten; choose another name");
+            throw std::runtime_error(output +
+                                     " is one of the inputs, and is never overwritten; choose another name");
         files.erase(file);
     }
 }
@@ -59,7 +61,9 @@ FileList listInputs(const Options& options) {
     if (kindOfName(options.stats) != FileKind::other)
         throw UsageError("--stats writes JSON, not a picture; give it another name than " + options.stats);
     if (files.size() == 0)
-        throw std::runtime_error("no images found in " + (options.inputs.size() == 1 && options.inputs[0] != "-" ? options.inputs[0] : "the inputs"));
+        throw std::runtime_error(
+            "no images found in " +
+            (options.inputs.size() == 1 && options.inputs[0] != "-" ? options.inputs[0] : "the inputs"));
     return files;
 }
 
@@ -94,7 +98,8 @@ Collection::Sample Collection::sample() const {
         sample.sizes.common = sizes[0];
     if (sizes.size() == count())
         for (const Size size : sizes)
-            sample.sizes.largest = {std::max(sample.sizes.largest.width, size.width), std::max(sample.sizes.largest.height, size.height)};
+            sample.sizes.largest = {std::max(sample.sizes.largest.width, size.width),
+                                    std::max(sample.sizes.largest.height, size.height)};
     return sample;
 }
 

@@ -20,7 +20,7 @@ const char* clearLine() {
 } // namespace
 
 void catchInterrupts() {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int signal) { caughtSignal = signal; };
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP})
@@ -46,7 +46,8 @@ std::string printable(std::string_view text) {
     for (std::size_t i = 0; i < text.size(); ++i) {
         const auto byte = static_cast<unsigned char>(text[i]);
         // U+0080 to U+009F are controls too.
-        const bool highControl = byte == 0xc2 && i + 1 < text.size() && (static_cast<unsigned char>(text[i + 1]) & 0xe0U) == 0x80;
+        const bool highControl =
+            byte == 0xc2 && i + 1 < text.size() && (static_cast<unsigned char>(text[i + 1]) & 0xe0U) == 0x80;
         if (highControl)
             out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++i]));
         else if (byte < 0x20 || byte == 0x7f)
@@ -65,7 +66,8 @@ std::string byteCount(std::uint64_t bytes) {
     const auto value = static_cast<double>(bytes);
     if (bytes < 1U << 20U)
         return fmt::format("{:.0f} KiB", value / (1U << 10U));
-    return bytes < 1U << 30U ? fmt::format("{:.1f} MiB", value / (1U << 20U)) : fmt::format("{:.2f} GiB", value / (1U << 30U));
+    return bytes < 1U << 30U ? fmt::format("{:.1f} MiB", value / (1U << 20U))
+                             : fmt::format("{:.2f} GiB", value / (1U << 30U));
 }
 
 void complain(std::string_view message) {
@@ -89,9 +91,13 @@ void Progress::show(double done, double total, std::string_view unit) {
     shown_ = true;
     const int filled = static_cast<int>(width * std::min(done / total, 1.0));
     const auto left = static_cast<long>(seconds * (total - done) / done);
-    const std::string counts = unit.empty() ? fmt::format("{:.0f}%", 100 * done / total)
-                                            : fmt::format("{:.0f}/{:.0f} {}, {:.0f}/s", done, total, unit, done / seconds);
-    std::fputs(fmt::format("{}{} [{:=<{}}{:{}}] {}, {}:{:02} left", clearLine(), label_, "", filled, "", width - filled, counts, left / 60, left % 60).c_str(), stderr);
+    const std::string counts =
+        unit.empty() ? fmt::format("{:.0f}%", 100 * done / total)
+                     : fmt::format("{:.0f}/{:.0f} {}, {:.0f}/s", done, total, unit, done / seconds);
+    std::fputs(fmt::format("{}{} [{:=<{}}{:{}}] {}, {}:{:02} left", clearLine(), label_, "", filled, "",
+                           width - filled, counts, left / 60, left % 60)
+                   .c_str(),
+               stderr);
 }
 
 } // namespace megatex::app

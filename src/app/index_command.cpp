@@ -17,10 +17,12 @@ void buildPyramids(Session& session, const std::vector<std::uint32_t>& images) {
     std::atomic<bool> stopping = false;
     Progress progress("building pyramids");
     for (std::size_t i = 0; i < images.size(); ++i) {
-        auto building = std::async(std::launch::async, [&] { session.collection().buildPyramid(images[i], {ticket, 1, stopping}); });
+        auto building = std::async(
+            std::launch::async, [&] { session.collection().buildPyramid(images[i], {ticket, 1, stopping}); });
         while (building.wait_for(50ms) != std::future_status::ready) {
             stopping = interrupted();
-            progress.show(static_cast<double>(i) + std::max(session.pyramidProgress(), 0.0), static_cast<double>(images.size()));
+            progress.show(static_cast<double>(i) + std::max(session.pyramidProgress(), 0.0),
+                          static_cast<double>(images.size()));
         }
         throwIfInterrupted();
         try {
@@ -51,14 +53,17 @@ Exit index(const Options& options) {
     LoaderStats stats;
     {
         Progress progress("indexing");
-        stats = host::indexAll(session.collection().source(), session.cache(), count, options.exact ? PageFormat::rgba8 : PageFormat::bc7, onPages, [&] {
-            throwIfInterrupted();
-            progress.show(done + std::max(session.pyramidProgress(), 0.0), count, "images");
-        });
+        stats = host::indexAll(session.collection().source(), session.cache(), count,
+                               options.exact ? PageFormat::rgba8 : PageFormat::bc7, onPages, [&] {
+                                   throwIfInterrupted();
+                                   progress.show(done + std::max(session.pyramidProgress(), 0.0), count,
+                                                 "images");
+                               });
     }
     buildPyramids(session, large);
 
-    const Exit status = session.finish({{"gpu_bytes", 0}, {"frames", 0}, {"decoded", stats.sourceLoads}, {"cache_hits", stats.cacheHits}});
+    const Exit status = session.finish(
+        {{"gpu_bytes", 0}, {"frames", 0}, {"decoded", stats.sourceLoads}, {"cache_hits", stats.cacheHits}});
     if (!session.cache()->flush())
         return Exit::failed;
     fmt::print("{} images: {} decoded, {} already cached\n", count, stats.sourceLoads, stats.cacheHits);

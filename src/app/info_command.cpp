@@ -18,10 +18,14 @@ Line describe(const Collection& collection, std::uint32_t image, bool json) {
     const std::string path = json ? jsonString(collection.path(image)) : printable(collection.path(image));
     try {
         const Size size = collection.sizeOf(image);
-        return {json ? fmt::format(R"({{"path": {}, "width": {}, "height": {}}})", path, size.width, size.height)
-                     : fmt::format("{}\t{}x{}", path, size.width, size.height), {}};
+        return {
+            json ? fmt::format(R"({{"path": {}, "width": {}, "height": {}}})", path, size.width, size.height)
+                 : fmt::format("{}\t{}x{}", path, size.width, size.height),
+            {}};
     } catch (const std::exception& error) {
-        return {json ? fmt::format(R"({{"path": {}, "error": {}}})", path, jsonString(error.what())) : fmt::format("{}\tunreadable", path), error.what()};
+        return {json ? fmt::format(R"({{"path": {}, "error": {}}})", path, jsonString(error.what()))
+                     : fmt::format("{}\tunreadable", path),
+                error.what()};
     }
 }
 
@@ -35,7 +39,9 @@ Exit info(const Options& options) {
         fmt::print("{{\"images\": [\n");
     for (std::uint32_t first = 0; first < collection.count(); first += batch) {
         std::vector<Line> lines(std::min(batch, collection.count() - first));
-        parallelFor(lines.size(), [&](std::size_t i) { lines[i] = describe(collection, first + static_cast<std::uint32_t>(i), options.json); });
+        parallelFor(lines.size(), [&](std::size_t i) {
+            lines[i] = describe(collection, first + static_cast<std::uint32_t>(i), options.json);
+        });
         for (std::uint32_t image = first; const Line& line : lines) {
             if (!line.error.empty())
                 session.report(image, line.error, false);

@@ -30,20 +30,25 @@ public:
 
     Parser& inputs() {
         app_.add_option("INPUT", options_.inputs, "Folders, images, films, or - for paths on standard input")
-            ->required()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->type_name("");
+            ->required()
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+            ->type_name("");
         app_.add_flag("-0,--null", options_.nulSeparated, "Paths on standard input and output end in NUL");
         return *this;
     }
 
     Parser& cacheFolder() {
-        app_.add_option("--cache", options_.cache, "The cache's folder (default $XDG_CACHE_HOME/megatex)")->type_name("DIR");
+        app_.add_option("--cache", options_.cache, "The cache's folder (default $XDG_CACHE_HOME/megatex)")
+            ->type_name("DIR");
         return *this;
     }
 
     Parser& streaming() {
         cacheFolder();
-        value("--cache-limit", "SIZE", options_.cacheLimit, parseBytes, "The most disk space for the cache (default 16G)");
-        value("--memory", "SIZE", options_.memory, parseBytes, "The most GPU memory for atlas, tables and feedback (default 256M)");
+        value("--cache-limit", "SIZE", options_.cacheLimit, parseBytes,
+              "The most disk space for the cache (default 16G)");
+        value("--memory", "SIZE", options_.memory, parseBytes,
+              "The most GPU memory for atlas, tables and feedback (default 256M)");
         app_.add_flag("--exact", options_.exact, "No lossy step between the decoded source and the picture");
         app_.add_option("--stats", options_.stats, "Write counts and timings as JSON")->type_name("FILE");
         return *this;
@@ -57,8 +62,10 @@ public:
 
     Parser& wall() {
         picture();
-        app_.add_option("--columns", options_.columns, "Images in a row (default: whatever makes them largest)")
-            ->check(CLI::Range(1U, maxImages).description(""))->type_name("N");
+        app_.add_option("--columns", options_.columns,
+                        "Images in a row (default: whatever makes them largest)")
+            ->check(CLI::Range(1U, maxImages).description(""))
+            ->type_name("N");
         const auto parseGap = [](std::string_view text) {
             const double gap = parseNumbers(text, 1, "a number of pixels")[0];
             if (gap < 0)
@@ -66,7 +73,8 @@ public:
             return gap;
         };
         value("--gap", "PX", options_.gap, parseGap, "Between images");
-        value("--region", "X,Y,W,H", options_.region, parseRegion, "Only this part of the picture, as fractions of it");
+        value("--region", "X,Y,W,H", options_.region, parseRegion,
+              "Only this part of the picture, as fractions of it");
         return *this;
     }
 
@@ -107,9 +115,15 @@ std::optional<Options> parseOptions(int count, const char* const* arguments) {
     app.require_subcommand(1);
     Parser(app, options, Command::view, "view", "Open the wall in a window").inputs().wall().streaming();
     Parser(app, options, Command::render, "render", "Write the wall as a picture")
-        .inputs().output("A .png, .jpg, .tif or .webp file, or .dzi for Deep Zoom tiles", true).wall().streaming();
+        .inputs()
+        .output("A .png, .jpg, .tif or .webp file, or .dzi for Deep Zoom tiles", true)
+        .wall()
+        .streaming();
     Parser(app, options, Command::index, "index", "Fill the cache ahead of time").inputs().streaming();
-    Parser(app, options, Command::info, "info", "List the images in wall order, with their sizes").inputs().json().cacheFolder();
+    Parser(app, options, Command::info, "info", "List the images in wall order, with their sizes")
+        .inputs()
+        .json()
+        .cacheFolder();
     CLI::App& cache = *app.add_subcommand("cache", "Show or remove what is cached")->require_subcommand(1);
     Parser(cache, options, Command::listCache, "list", "Show what is cached").cacheFolder();
     Parser(cache, options, Command::clearCache, "clear", "Remove everything cached").cacheFolder();
@@ -121,8 +135,9 @@ std::optional<Options> parseOptions(int count, const char* const* arguments) {
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
         const bool named = !app.get_subcommands().empty();
-        throw UsageError(named ? error.what() + ("; see megatex " + app.get_subcommands().front()->get_name() + " --help")
-                               : "name a command, as in 'megatex view FOLDER'; see megatex --help");
+        throw UsageError(
+            named ? error.what() + ("; see megatex " + app.get_subcommands().front()->get_name() + " --help")
+                  : "name a command, as in 'megatex view FOLDER'; see megatex --help");
     }
     return options;
 }

@@ -23,8 +23,9 @@ struct PictureFile::Format {
 
 namespace {
 
-constexpr std::string_view signature = R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
-                                       R"(<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="megatex"/></rdf:RDF></x:xmpmeta>)";
+constexpr std::string_view signature =
+    R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
+    R"(<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="megatex"/></rdf:RDF></x:xmpmeta>)";
 
 int savePng(VipsImage* image, const char* path) {
     return vips_pngsave(image, path, "compression", 1, "filter", VIPS_FOREIGN_PNG_FILTER_UP, nullptr);
@@ -40,11 +41,13 @@ int saveWebp(VipsImage* image, const char* path) {
 
 int saveTiff(VipsImage* image, const char* path) {
     const gboolean big = VIPS_IMAGE_SIZEOF_IMAGE(image) > 3'000'000'000U ? TRUE : FALSE;
-    return vips_tiffsave(image, path, "compression", VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE, "level", 1, "bigtiff", big, nullptr);
+    return vips_tiffsave(image, path, "compression", VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE, "level", 1,
+                         "bigtiff", big, nullptr);
 }
 
 int saveDeepZoom(VipsImage* image, const char* path) {
-    return vips_dzsave(image, path, "suffix", ".jpeg[Q=90]", nullptr);
+    // It adds the extension itself.
+    return vips_dzsave(image, fs::path(path).replace_extension().c_str(), "suffix", ".jpeg[Q=90]", nullptr);
 }
 
 /// Serves libvips' requests for rows from the last few painted bands.
@@ -55,7 +58,8 @@ public:
         rows_ = static_cast<int>(std::clamp<std::int64_t>(bandPixels / size.width, 16, size.height + 16));
     }
 
-    static int generate(VipsRegion* region, void* /*sequence*/, void* self, void* /*unused*/, gboolean* /*stop*/) {
+    static int generate(VipsRegion* region, void* /*sequence*/, void* self, void* /*unused*/,
+                        gboolean* /*stop*/) {
         return static_cast<Bands*>(self)->fill(region) ? 0 : -1;
     }
 
@@ -73,7 +77,8 @@ private:
             try {
                 if (bands_.size() >= kept)
                     bands_.erase(bands_.begin());
-                bands_[index] = std::make_shared<Raster>(paint_(clip({0, index * rows_, {size_.width, rows_}}, size_)));
+                bands_[index] =
+                    std::make_shared<Raster>(paint_(clip({0, index * rows_, {size_.width, rows_}}, size_)));
             } catch (...) {
                 error_ = std::current_exception();
             }
@@ -90,7 +95,8 @@ private:
             if (!source || interrupted())
                 return false;
             VipsPel* out = VIPS_REGION_ADDR(region, rect.left, y);
-            for (const Pixel pixel : std::span(source->view().row(y % rows_) + rect.left, static_cast<std::size_t>(rect.width)))
+            for (const Pixel pixel :
+                 std::span(source->view().row(y % rows_) + rect.left, static_cast<std::size_t>(rect.width)))
                 for (int channel = 0; channel < 3; ++channel)
                     *out++ = static_cast<VipsPel>(channelOf(pixel, channel));
         }
@@ -112,41 +118,54 @@ fs::path tilesOf(const fs::path& descriptor) {
 } // namespace
 
 const PictureFile::Format& PictureFile::formatOf(const std::string& path, Size size) {
-    static constexpr std::array<Format, 7> formats{{{".png", maxImageSide, savePng}, {".jpg", 65500, saveJpeg}, {".jpeg", 65500, saveJpeg},
-                                                    {".tif", maxImageSide, saveTiff}, {".tiff", maxImageSide, saveTiff},
-                                                    {".webp", 16383, saveWebp}, {".dzi", maxImageSide, saveDeepZoom}}};
+    static constexpr std::array<Format, 7> formats{{{".png", maxImageSide, savePng},
+                                                    {".jpg", 65500, saveJpeg},
+                                                    {".jpeg", 65500, saveJpeg},
+                                                    {".tif", maxImageSide, saveTiff},
+                                                    {".tiff", maxImageSide, saveTiff},
+                                                    {".webp", 16383, saveWebp},
+                                                    {".dzi", maxImageSide, saveDeepZoom}}};
     std::string extension = fs::path(path).extension();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    std::ranges::transform(extension, extension.begin(),
+                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
     const auto* format = std::ranges::find(formats, extension, &Format::extension);
     if (format == formats.end())
         throw UsageError(path + ": end the name in .png, .jpg, .tif, .webp or .dzi");
     if (size.longest() > format->longestSide)
-        throw UsageError(fmt::format("a {} file holds at most {} pixels a side; write .tif or .png", extension, format->longestSide));
+        throw UsageError(fmt::format("a {} file holds at most {} pixels a side; write .tif or .png",
+                                     extension, format->longestSide));
     return *format;
 }
 
-PictureFile::PictureFile(const std::string& path, Size size) : format_(formatOf(path, size)), size_(size), file_(path) {
+PictureFile::PictureFile(const std::string& path, Size size)
+    : format_(formatOf(path, size)), size_(size), file_(path) {
     const fs::path tiles = tilesOf(path);
-    if (format_.save == saveDeepZoom && fs::exists(tiles) && !(fs::exists(path) && fs::exists(tiles / "vips-properties.xml")))
-        throw std::runtime_error(tiles.string() + " exists and is not an earlier Deep Zoom output; choose another name");
+    if (format_.save == saveDeepZoom && fs::exists(tiles) &&
+        !(fs::exists(path) && fs::exists(tiles / "vips-properties.xml")))
+        throw std::runtime_error(tiles.string() +
+                                 " exists and is not an earlier Deep Zoom output; choose another name");
 }
 
 void PictureFile::write(const std::function<Raster(Rect)>& paint) {
     startVips();
     Bands bands(size_, paint);
     const VipsImagePtr image(vips_image_new());
-    vips_image_init_fields(image.get(), size_.width, size_.height, 3, VIPS_FORMAT_UCHAR, VIPS_CODING_NONE, VIPS_INTERPRETATION_sRGB, 72 / 25.4, 72 / 25.4);
+    vips_image_init_fields(image.get(), size_.width, size_.height, 3, VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
+                           VIPS_INTERPRETATION_sRGB, 72 / 25.4, 72 / 25.4);
     vips_image_set_blob_copy(image.get(), VIPS_META_XMP_NAME, signature.data(), signature.size());
+    vips_image_set_string(image.get(), "png-comment-0-XML:com.adobe.xmp", signature.data());
     const fs::path draft = fs::path(file_.draft()).replace_extension(format_.extension);
-    const bool failed = vips_image_pipelinev(image.get(), VIPS_DEMAND_STYLE_FATSTRIP, nullptr) != 0 ||
-                        vips_image_generate(image.get(), nullptr, Bands::generate, nullptr, &bands, nullptr) != 0 ||
-                        format_.save(image.get(), draft.c_str()) != 0;
+    const bool failed =
+        vips_image_pipelinev(image.get(), VIPS_DEMAND_STYLE_FATSTRIP, nullptr) != 0 ||
+        vips_image_generate(image.get(), nullptr, Bands::generate, nullptr, &bands, nullptr) != 0 ||
+        format_.save(image.get(), draft.c_str()) != 0;
     bands.rethrow();
     throwIfInterrupted();
     if (failed) {
         const std::string reason = vips_error_buffer();
         const bool full = fs::space(draft.parent_path()).available < 1U << 20U;
-        throw std::runtime_error("cannot write " + file_.target().string() + ": " + (full ? "the disk is full" : reason.substr(0, reason.find('\n'))));
+        throw std::runtime_error("cannot write " + file_.target().string() + ": " +
+                                 (full ? "the disk is full" : reason.substr(0, reason.find('\n'))));
     }
     if (format_.save == saveDeepZoom) {
         // Earlier tiles go to the draft's folder, and are removed with it.
@@ -167,7 +186,8 @@ bool PictureFile::wrote(const std::string& path) {
         return false;
     std::string bytes(static_cast<std::size_t>(std::min(size, reach)), '\0');
     for (const std::streamoff start : {std::streamoff{0}, size - std::ssize(bytes)})
-        if (file.seekg(start).read(bytes.data(), std::ssize(bytes)) && bytes.find(signature) != std::string::npos)
+        if (file.seekg(start).read(bytes.data(), std::ssize(bytes)) &&
+            bytes.find(signature) != std::string::npos)
             return true;
     return false;
 }

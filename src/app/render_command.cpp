@@ -19,10 +19,13 @@ Exit render(const Options& options) {
 
     const std::uint32_t count = session.collection().count();
     const Window whole = Window::of(size);
-    const Grid grid{count, options.columns > 0 ? options.columns : Grid::bestColumns(count, whole.width, whole.height, sample.aspect),
+    const Grid grid{count,
+                    options.columns > 0 ? options.columns
+                                        : Grid::bestColumns(count, whole.width, whole.height, sample.aspect),
                     whole.width, whole.height, options.gap};
     const Window part = options.region.value_or(Window{0, 0, 1, 1});
-    const Window region{part.x * whole.width, part.y * whole.height, part.width * whole.width, part.height * whole.height};
+    const Window region{part.x * whole.width, part.y * whole.height, part.width * whole.width,
+                        part.height * whole.height};
     WallView view = WallView::fitting(region, size);
     view.clip = region;
     view.background = options.background.value_or(view.background);
@@ -37,7 +40,8 @@ Exit render(const Options& options) {
         if (session.pyramidProgress() >= 0)
             progress.show(session.pyramidProgress(), 1);
         else
-            progress.show(static_cast<double>(stats.shownImages), count * std::min(part.width * part.height, 1.0), "images");
+            progress.show(static_cast<double>(stats.shownImages),
+                          count * std::min(part.width * part.height, 1.0), "images");
     };
     file.write([&](Rect band) {
         Raster pixels = painter.paint(grid, view, band);

@@ -21,7 +21,10 @@ void writeStats(const Options& options, const Session::Numbers& numbers) {
 
 Session::Session(const Options& options)
     : options_(options), cache_(options.command == Command::info ? nullptr : openCache(options)),
-      collection_(options, {.cache = cache_, .exact = options.exact, .progress = [this](std::uint32_t, double done) { pyramidProgress_ = done < 1 ? done : -1; }}) {
+      collection_(options,
+                  {.cache = cache_, .exact = options.exact, .progress = [this](std::uint32_t, double done) {
+                       pyramidProgress_ = done < 1 ? done : -1;
+                   }}) {
     for (const std::string& folder : collection_.files().unreadableFolders())
         complain(folder);
 }
@@ -69,10 +72,12 @@ Session::Numbers Session::numbersOf(const MegaTexture& texture, std::uint64_t fr
 Exit Session::finish(Numbers numbers) const {
     if (cache_ && !cache_->flush())
         complain("not everything could be cached in " + options_.cache + ": " + cache_->problem());
-    numbers.insert(numbers.begin(), {{"images", collection_.count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
+    numbers.insert(numbers.begin(),
+                   {{"images", collection_.count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
     writeStats(options_, numbers);
     requireReadable();
-    return problems_.empty() && collection_.files().unreadableFolders().empty() ? Exit::done : Exit::someUnreadable;
+    return problems_.empty() && collection_.files().unreadableFolders().empty() ? Exit::done
+                                                                                : Exit::someUnreadable;
 }
 
 } // namespace megatex::app

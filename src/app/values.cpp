@@ -44,7 +44,8 @@ std::vector<double> parseNumbers(std::string_view text, std::size_t count, const
 
 Size parseSize(std::string_view text) {
     Size size;
-    const bool read = take(text, size.width) && (skip(text, "x") || skip(text, "X") || skip(text, "×")) && take(text, size.height);
+    const bool read = take(text, size.width) && (skip(text, "x") || skip(text, "X") || skip(text, "×")) &&
+                      take(text, size.height);
     expect(read && text.empty() && !size.empty() && size.longest() <= maxImageSide,
            "WIDTHxHEIGHT such as 1920x1080, each from 1 to " + std::to_string(maxImageSide));
     return size;
@@ -56,8 +57,9 @@ Window parseRegion(std::string_view text) {
     const std::vector<double> n = parseNumbers(text, 4, form);
     const Window region{n[0], n[1], n[2], n[3]};
     // It may reach past the picture, as a window's view can, but must show some of it.
-    expect(region.width >= least && region.height >= least && std::max(region.width, region.height) <= 100 && region.x < 1 && region.y < 1 &&
-               region.x + region.width > 0 && region.y + region.height > 0, form);
+    expect(region.width >= least && region.height >= least && std::max(region.width, region.height) <= 100 &&
+               region.x < 1 && region.y < 1 && region.x + region.width > 0 && region.y + region.height > 0,
+           form);
     return region;
 }
 
@@ -68,7 +70,9 @@ Pixel parseColor(std::string_view text) {
         digits = {text[0], text[0], text[1], text[1], text[2], text[2]};
     text = digits;
     unsigned value = 0;
-    expect(digits.size() == 6 && digits.find(' ') == std::string::npos && take(text, value, 16) && text.empty(), "a colour such as '#202020'");
+    expect(digits.size() == 6 && digits.find(' ') == std::string::npos && take(text, value, 16) &&
+               text.empty(),
+           "a colour such as '#202020'");
     return makePixel(value >> 16U, value >> 8U & 0xffU, value & 0xffU);
 }
 
@@ -77,7 +81,8 @@ std::uint64_t parseBytes(std::string_view text) {
     double value = 0;
     expect(take(text, value), form);
     std::string unit(text);
-    std::ranges::transform(unit, unit.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+    std::ranges::transform(unit, unit.begin(),
+                           [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
     text = unit;
     for (int power = 1; const char* prefix : {"K", "M", "G", "T"}) {
         if (skip(text, prefix)) {

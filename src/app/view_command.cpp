@@ -10,7 +10,8 @@
 namespace megatex::app {
 
 Exit view(const Options& options) {
-    window::Window window("megatex", options.size.value_or(Size()), "use 'megatex render -o FILE' to write a picture instead");
+    window::Window window("megatex", options.size.value_or(Size()),
+                          "use 'megatex render -o FILE' to write a picture instead");
     const host::Context context(window.contextConfig());
     Session session(options);
     catchInterrupts();
@@ -24,7 +25,10 @@ Exit view(const Options& options) {
     window::Swapchain swapchain(context);
 
     const Window whole = Window::of(window.size());
-    const Grid grid{config.imageCount, options.columns > 0 ? options.columns : Grid::bestColumns(config.imageCount, whole.width, whole.height, sample.aspect),
+    const Grid grid{config.imageCount,
+                    options.columns > 0
+                        ? options.columns
+                        : Grid::bestColumns(config.imageCount, whole.width, whole.height, sample.aspect),
                     whole.width, whole.height, options.gap};
     const double closest = 32.0 * maxImageSide / grid.cellWidth();
     window::Camera camera;
@@ -46,7 +50,8 @@ Exit view(const Options& options) {
                 dragging = button->down;
             } else if (const auto* scroll = std::get_if<window::ScrollEvent>(&event)) {
                 camera.zoom(std::pow(1.25, scroll->by.y), cursor);
-            } else if (const auto* key = std::get_if<window::KeyEvent>(&event); key != nullptr && key->key == GLFW_KEY_Q) {
+            } else if (const auto* key = std::get_if<window::KeyEvent>(&event);
+                       key != nullptr && key->key == GLFW_KEY_Q) {
                 window.close();
             }
         }

@@ -35,9 +35,11 @@ void dropPairedRaws(std::vector<Item>& items) {
         return;
     std::unordered_set<std::string> stems;
     for (const Item& item : items)
-        if (item.key.ends_with(".jpg") || item.key.ends_with(".jpeg") || item.key.ends_with(".heic") || item.key.ends_with(".hif"))
+        if (item.key.ends_with(".jpg") || item.key.ends_with(".jpeg") || item.key.ends_with(".heic") ||
+            item.key.ends_with(".hif"))
             stems.insert(stemKey(item));
-    std::erase_if(items, [&](const Item& item) { return item.kind == FileKind::raw && stems.contains(stemKey(item)); });
+    std::erase_if(
+        items, [&](const Item& item) { return item.kind == FileKind::raw && stems.contains(stemKey(item)); });
 }
 
 bool looksLikeImage(const std::string& path) {
@@ -85,14 +87,16 @@ struct FileList::Folder {
         bool file = entry.d_type == DT_REG;
         FileKind kind = kindOfName(name);
         if (entry.d_type == DT_LNK || entry.d_type == DT_UNKNOWN) {
-            struct stat status {};
+            struct stat status{};
             // A broken link with a picture's name keeps its place, and is reported.
-            file = fstatat(dirfd(directory), entry.d_name, &status, 0) != 0 ? errno != ELOOP : S_ISREG(status.st_mode);
+            file = fstatat(dirfd(directory), entry.d_name, &status, 0) != 0 ? errno != ELOOP
+                                                                            : S_ISREG(status.st_mode);
             folder = S_ISDIR(status.st_mode);
         }
         if (file && name.find('.') == std::string_view::npos && looksLikeImage(path + entry.d_name))
             kind = FileKind::photo;
-        if (!folder && (!file || kind == FileKind::other || (kind == FileKind::film && !isFilm(path + entry.d_name))))
+        if (!folder &&
+            (!file || kind == FileKind::other || (kind == FileKind::film && !isFilm(path + entry.d_name))))
             return std::nullopt;
         std::string full = std::string(name) + (folder ? "/" : "");
         return Item{naturalKey(full), std::move(full), folder ? FileKind::other : kind};
@@ -100,7 +104,7 @@ struct FileList::Folder {
 
     void read() {
         const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
-        struct stat status {};
+        struct stat status{};
         if (!directory || fstat(dirfd(directory.get()), &status) != 0) {
             error = errno;
             return;
@@ -113,7 +117,9 @@ struct FileList::Folder {
             if (std::optional<Item> item = itemOf(directory.get(), *entry))
                 items.push_back(std::move(*item));
         dropPairedRaws(items);
-        parallelSort(items, [](const Item& a, const Item& b) { return std::tie(a.key, a.name) < std::tie(b.key, b.name); });
+        parallelSort(items, [](const Item& a, const Item& b) {
+            return std::tie(a.key, a.name) < std::tie(b.key, b.name);
+        });
         for (const Item& item : items) {
             names.append(item.name).push_back('\0');
             if (item.name.ends_with('/'))
@@ -123,7 +129,7 @@ struct FileList::Folder {
 };
 
 void FileList::add(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0)
         throw std::system_error(errno, std::generic_category(), path);
     if (!S_ISDIR(status.st_mode)) {

@@ -27,15 +27,18 @@ int keepEdgeFor(std::uint64_t fileBytes) {
 } // namespace
 
 std::optional<FileStamp> stampOf(const std::string& absolutePath, bool exact) {
-    struct stat status {};
+    struct stat status{};
     if (stat(absolutePath.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
         return std::nullopt;
     // FAT counts in steps of two seconds, so a second edit within them would leave no trace.
     if (status.st_ctim.tv_nsec == 0 && std::abs(std::time(nullptr) - status.st_ctim.tv_sec) <= 2)
         return std::nullopt;
-    const std::array<std::int64_t, 8> facts{recipeVersion, exact ? 1 : 0, static_cast<std::int64_t>(status.st_ino), status.st_size,
-                                            status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    return FileStamp{XXH3_64bits_withSeed(absolutePath.data(), absolutePath.size(), XXH3_64bits(facts.data(), sizeof(facts))),
+    const std::array<std::int64_t, 8> facts{
+        recipeVersion,         exact ? 1 : 0,         static_cast<std::int64_t>(status.st_ino),
+        status.st_size,        status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+        status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return FileStamp{XXH3_64bits_withSeed(absolutePath.data(), absolutePath.size(),
+                                          XXH3_64bits(facts.data(), sizeof(facts))),
                      static_cast<std::uint64_t>(status.st_size)};
 }
 
@@ -85,11 +88,13 @@ std::optional<CacheKey> FileSource::cacheKey(std::uint32_t image) {
     if (image >= indices_.size())
         return std::nullopt;
     const Folder& folder = folders_[files_.folderOf(image)];
-    const auto stamp = folder.group != 0 ? stampOf(folder.absolutePath + files_.name(image).data(), exact_) : std::nullopt;
+    const auto stamp =
+        folder.group != 0 ? stampOf(folder.absolutePath + files_.name(image).data(), exact_) : std::nullopt;
     if (!stamp)
         return std::nullopt;
     // Uncompressed tiles would fill the cache for little gain.
-    return CacheKey{folder.group, indices_[image], stamp->hash, keepEdgeFor(stamp->bytes), exact_ ? tileEdge / 2 : tileEdge};
+    return CacheKey{folder.group, indices_[image], stamp->hash, keepEdgeFor(stamp->bytes),
+                    exact_ ? tileEdge / 2 : tileEdge};
 }
 
 } // namespace megatex

@@ -39,14 +39,16 @@ std::string lowerUtf8(std::string text) {
 FileKind kindOfName(std::string_view name) {
     static const auto kinds = [] {
         std::unordered_map<std::string, FileKind> table;
-        for (const char* extension : {"jpg", "jpeg", "jpe", "jfif", "png", "apng", "tif", "tiff", "btf", "tf8", "ptif", "svs", "webp", "gif", "bmp",
-                                      "heic", "heif", "hif", "avif", "jxl", "jp2", "j2k", "j2c", "jpx", "jpf"})
+        for (const char* extension : {"jpg",  "jpeg", "jpe", "jfif", "png", "apng", "tif",  "tiff", "btf",
+                                      "tf8",  "ptif", "svs", "webp", "gif", "bmp",  "heic", "heif", "hif",
+                                      "avif", "jxl",  "jp2", "j2k",  "j2c", "jpx",  "jpf"})
             table[extension] = FileKind::photo;
-        for (const char* extension : {"3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "iiq", "kdc", "mef", "mos", "mrw", "nef",
-                                      "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw", "x3f"})
+        for (const char* extension :
+             {"3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "iiq", "kdc", "mef", "mos",
+              "mrw", "nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw", "x3f"})
             table[extension] = FileKind::raw;
-        for (const char* extension : {"3gp", "avi", "dv", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "ogv",
-                                      "ts", "vob", "webm", "wmv", "y4m"})
+        for (const char* extension : {"3gp", "avi", "dv", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg",
+                                      "mpg", "mts", "mxf", "ogv", "ts", "vob", "webm", "wmv", "y4m"})
             table[extension] = FileKind::film;
         return table;
     }();

@@ -4,12 +4,16 @@ namespace megatex::host {
 
 Frames::Frames(const Context& context, std::size_t inFlight) : context_(context), slots_(inFlight) {
     VkDevice device = context.host().device;
-    const VkCommandPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, context.queueFamily()};
+    const VkCommandPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                           VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                           context.queueFamily()};
     pool_ = {device, vkCreateCommandPool, vkDestroyCommandPool, poolInfo, "creating a command pool"};
     for (Slot& slot : slots_) {
-        const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, *pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+        const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                               *pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
         gpu::check(vkAllocateCommandBuffers(device, &info, &slot.commands), "allocating a command buffer");
-        slot.fence = {device, vkCreateFence, vkDestroyFence, VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "creating a fence"};
+        slot.fence = {device, vkCreateFence, vkDestroyFence,
+                      VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "creating a fence"};
     }
 }
 
@@ -29,7 +33,8 @@ void Frames::await(Slot& slot) {
 VkCommandBuffer Frames::begin() {
     Slot& slot = slots_[next_];
     await(slot);
-    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     gpu::check(vkBeginCommandBuffer(slot.commands, &info), "recording a frame");
     return slot.commands;
 }
@@ -38,8 +43,15 @@ void Frames::submit(std::uint64_t number, VkSemaphore wait, VkSemaphore signal) 
     Slot& slot = slots_[next_];
     gpu::check(vkEndCommandBuffer(slot.commands), "recording a frame");
     const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, wait != VK_NULL_HANDLE ? 1U : 0U, &wait, &stage, 1, &slot.commands,
-                            signal != VK_NULL_HANDLE ? 1U : 0U, &signal};
+    const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            nullptr,
+                            wait != VK_NULL_HANDLE ? 1U : 0U,
+                            &wait,
+                            &stage,
+                            1,
+                            &slot.commands,
+                            signal != VK_NULL_HANDLE ? 1U : 0U,
+                            &signal};
     gpu::check(vkQueueSubmit(context_.queue(), 1, &info, *slot.fence), "submitting a frame");
     slot.number = number;
     slot.submitted = true;
@@ -59,7 +71,9 @@ void Readback::record(VkCommandBuffer commands, VkImage image, Size size) {
     const VkBufferImageCopy copy{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                  .imageExtent = gpu::volumeOf(size)};
     device_.barrier(commands);
-    vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_GENERAL, *buffer_, 1, &copy);
+    device_.transition(commands, image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, *buffer_, 1, &copy);
+    device_.transition(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, VK_IMAGE_LAYOUT_GENERAL);
     device_.barrier(commands);
 }
 

@@ -21,7 +21,8 @@ public:
     /// Waits until the ring has room, and starts recording.
     VkCommandBuffer begin();
     /// `number` is what retired() will give once this work is done.
-    void submit(std::uint64_t number = 0, VkSemaphore wait = VK_NULL_HANDLE, VkSemaphore signal = VK_NULL_HANDLE);
+    void submit(std::uint64_t number = 0, VkSemaphore wait = VK_NULL_HANDLE,
+                VkSemaphore signal = VK_NULL_HANDLE);
     /// Waits for everything submitted.
     void finish();
     std::uint64_t retired() const { return retired_; }
@@ -60,7 +61,9 @@ public:
 
     void record(VkCommandBuffer commands, VkImage image, Size size);
     /// Once the commands have finished.
-    RasterView pixels() const { return {reinterpret_cast<const Pixel*>(buffer_.mapped()), size_, size_.width}; }
+    RasterView pixels() const {
+        return {reinterpret_cast<const Pixel*>(buffer_.mapped()), size_, size_.width};
+    }
 
 private:
     const gpu::Device& device_;

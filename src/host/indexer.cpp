@@ -6,20 +6,24 @@
 
 namespace megatex::host {
 
-LoaderStats indexAll(std::shared_ptr<PageSource> source, std::shared_ptr<Cache> cache, std::uint32_t imageCount, PageFormat format,
-                     const std::function<void(const LoadedPages&)>& onPages, const std::function<void()>& onWait) {
+LoaderStats indexAll(std::shared_ptr<PageSource> source, std::shared_ptr<Cache> cache,
+                     std::uint32_t imageCount, PageFormat format,
+                     const std::function<void(const LoadedPages&)>& onPages,
+                     const std::function<void()>& onWait) {
     using namespace std::chrono_literals;
     constexpr std::uint32_t maxInFlight = 1U << 15U;
     constexpr Ladder ladder{{4, 4}, 1};
     Doorbell doorbell;
     const PageSource& runs = *source;
-    Loader loader(std::move(source), {.cache = std::move(cache), .wake = doorbell.ringer()}, ladder, format, imageCount);
+    Loader loader(std::move(source), {.cache = std::move(cache), .wake = doorbell.ringer()}, ladder, format,
+                  imageCount);
     Plan plan;
     for (std::uint32_t started = 0, done = 0; done < imageCount;) {
         plan.clear();
         // Whole runs, or a film's group of pictures would be decoded twice.
         while (started < imageCount && started - done < maxInFlight)
-            for (const PageSource::Run run = runs.runOf(started); started < std::min(run.first + run.count, imageCount); ++started)
+            for (const PageSource::Run run = runs.runOf(started);
+                 started < std::min(run.first + run.count, imageCount); ++started)
                 plan.pageLoads.push_back({.image = started, .ticket = 1});
         loader.submit(plan);
         doorbell.wait(100ms);

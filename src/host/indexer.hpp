@@ -5,8 +5,11 @@
 namespace megatex::host {
 
 /// Loads the first pages of every image, which leaves in the cache what each source asks to keep. Images
-/// that are already there are only looked up. `onPages` and `onWait` run on this thread and may throw to stop.
-LoaderStats indexAll(std::shared_ptr<PageSource> source, std::shared_ptr<Cache> cache, std::uint32_t imageCount, PageFormat format,
-                     const std::function<void(const LoadedPages&)>& onPages, const std::function<void()>& onWait);
+/// that are already there are only looked up. `onPages` and `onWait` run on this thread and may throw to
+/// stop.
+LoaderStats indexAll(std::shared_ptr<PageSource> source, std::shared_ptr<Cache> cache,
+                     std::uint32_t imageCount, PageFormat format,
+                     const std::function<void(const LoadedPages&)>& onPages,
+                     const std::function<void()>& onWait);
 
 } // namespace megatex::host

@@ -6,7 +6,10 @@ namespace {
 
 MegaTextureConfig forPainting(MegaTextureConfig config, Doorbell& doorbell) {
     config.feedbackWindow = 1;
-    config.residency = {.crossfadeFrames = 0, .fillUnasked = false, .uploadBytesPerFrame = 16U << 20U, .workPerFrame = 1 << 13};
+    config.residency = {.crossfadeFrames = 0,
+                        .fillUnasked = false,
+                        .uploadBytesPerFrame = 16U << 20U,
+                        .workPerFrame = 1 << 13};
     config.changesPerFrame = maxImages;
     config.loader.previews = false;
     config.loader.wake = doorbell.ringer();
@@ -16,7 +19,8 @@ MegaTextureConfig forPainting(MegaTextureConfig config, Doorbell& doorbell) {
 } // namespace
 
 Painter::Painter(const Context& context, std::shared_ptr<PageSource> source, MegaTextureConfig config)
-    : texture_(context.host(), std::move(source), forPainting(std::move(config), doorbell_)), frames_(context, 1) {}
+    : texture_(context.host(), std::move(source), forPainting(std::move(config), doorbell_)),
+      frames_(context, 1) {}
 
 std::uint64_t Painter::frame(const std::function<void(VkCommandBuffer)>& draw) {
     if (onProgress)
@@ -40,7 +44,8 @@ bool Painter::converge(const Draw& draw, Rect part) {
     constexpr int requestPasses = 2;
     for (int passes = 0;;) {
         const Pass pass = passes++ < requestPasses ? Pass::requests : Pass::picture;
-        const std::uint64_t drawn = frame([&](VkCommandBuffer commands) { draw(commands, *target_, part, pass); });
+        const std::uint64_t drawn =
+            frame([&](VkCommandBuffer commands) { draw(commands, *target_, part, pass); });
         // Loading needs no drawing, which on a software device would take the cores that decode.
         while (!texture_.settled()) {
             if (!texture_.hasUploads())
@@ -69,7 +74,8 @@ Raster Painter::paint(const Draw& draw, Rect area) {
         Rect part = parts.back();
         parts.pop_back();
         if (part.size.fits(pass) && converge(draw, part)) {
-            frames_.run([&](VkCommandBuffer commands) { readback_->record(commands, target_->image(), part.size); });
+            frames_.run(
+                [&](VkCommandBuffer commands) { readback_->record(commands, target_->image(), part.size); });
             picture.paste(readback_->pixels(), part.x - area.x, part.y - area.y);
             continue;
         }
@@ -88,7 +94,9 @@ Raster Painter::paint(const Draw& draw, Rect area) {
 
 Raster Painter::paint(const Grid& grid, const WallView& view, Rect area) {
     const Wall& wall = wall_ ? *wall_ : wall_.emplace(texture_);
-    return paint([&](VkCommandBuffer commands, const WallTarget& target, Rect part, Pass pass) { wall.record(commands, target, grid, view, part, pass); }, area);
+    return paint([&](VkCommandBuffer commands, const WallTarget& target, Rect part,
+                     Pass pass) { wall.record(commands, target, grid, view, part, pass); },
+                 area);
 }
 
 } // namespace megatex::host

@@ -51,8 +51,9 @@ std::int64_t tilesOf(Size image, const Ladder& ladder) {
 } // namespace
 
 bool MegaTextureLayout::shareOut(std::int64_t layerCount, Size largestImage) {
-    const std::int64_t tiles = largestImage.empty() ? maxResidentTiles
-                                                    : tilesOf(largestImage, ladder_) * std::max<std::int64_t>(imageCount_, 1);
+    const std::int64_t tiles = largestImage.empty()
+                                   ? maxResidentTiles
+                                   : tilesOf(largestImage, ladder_) * std::max<std::int64_t>(imageCount_, 1);
     std::vector<std::int64_t> counts;
     for (int level = 0; level < levels(); ++level)
         counts.push_back(layersForEveryImage(level));
@@ -62,13 +63,15 @@ bool MegaTextureLayout::shareOut(std::int64_t layerCount, Size largestImage) {
     if (total() > layerCount) {
         std::fill(counts.begin() + 1, counts.end() - (tiles == 0 ? 1 : 0), 1);
         // A ladder of pages larger than tiles is only worth having with room for several of them.
-        const std::int64_t spare = ladder_.top.longest() > tileEdge ? levels()
-                                                                    : divideUp(leastSpareSlots, pagesPerLayer(tilePool()));
+        const std::int64_t spare = ladder_.top.longest() > tileEdge
+                                       ? levels()
+                                       : divideUp(leastSpareSlots, pagesPerLayer(tilePool()));
         if (total() + spare > layerCount)
             return false;
         // Coarse levels that take at most half of the free layers keep every image for good.
         const std::int64_t fixedLimit = std::min(total() + (layerCount - total()) / 2, layerCount - spare);
-        for (int level = 1; level < levels() && total() + layersForEveryImage(level) - 1 <= fixedLimit; ++level)
+        for (int level = 1; level < levels() && total() + layersForEveryImage(level) - 1 <= fixedLimit;
+             ++level)
             counts[static_cast<std::size_t>(level)] = layersForEveryImage(level);
         // The rest starts in the finest pool and moves to wherever demand is.
         counts[static_cast<std::size_t>(tiles == 0 ? levels() - 1 : tilePool())] += layerCount - total();
@@ -78,21 +81,26 @@ bool MegaTextureLayout::shareOut(std::int64_t layerCount, Size largestImage) {
 }
 
 MegaTextureLayout MegaTextureLayout::fromBudget(const MemoryBudget& budget) {
-    const std::int64_t mostLayers = std::min<std::int64_t>(preferredLayerCount, budget.limits.maxImageArrayLayers);
+    const std::int64_t mostLayers =
+        std::min<std::int64_t>(preferredLayerCount, budget.limits.maxImageArrayLayers);
     // With the preferred layer count, this edge uses up the 32-bit address.
     const int largestEdge = std::min(largestTopPage, budget.limits.maxImageDimension2D);
 
     const auto derive = [&](std::uint64_t bytes) -> std::optional<MegaTextureLayout> {
         for (const Ladder& ladder : candidateLadders(budget)) {
-            const std::uint64_t tables = tableBytesFor(budget.imageCount, ladder.levels).total() + allocationSlack;
+            const std::uint64_t tables =
+                tableBytesFor(budget.imageCount, ladder.levels).total() + allocationSlack;
             const auto layersAt = [&](int edge) {
-                return static_cast<std::int64_t>((bytes - std::min(bytes, tables)) / encodedBytes({edge, edge}, budget.format));
+                return static_cast<std::int64_t>((bytes - std::min(bytes, tables)) /
+                                                 encodedBytes({edge, edge}, budget.format));
             };
-            int edge = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(tileEdge, ladder.top.longest()))));
+            int edge = static_cast<int>(
+                std::bit_ceil(static_cast<unsigned>(std::max(tileEdge, ladder.top.longest()))));
             for (; edge <= largestEdge; edge *= 2) {
                 MegaTextureLayout layout(budget.imageCount, ladder, edge, budget.format);
                 const bool fits = layout.shareOut(std::min(layersAt(edge), mostLayers), budget.sizes.largest);
-                const bool cutShort = layersAt(edge) > mostLayers && (!fits || layout.totalLayers() == mostLayers);
+                const bool cutShort =
+                    layersAt(edge) > mostLayers && (!fits || layout.totalLayers() == mostLayers);
                 if (fits && (!cutShort || edge * 2 > largestEdge))
                     return layout;
             }
@@ -109,8 +117,9 @@ MegaTextureLayout MegaTextureLayout::fromBudget(const MemoryBudget& budget) {
         if (derive(mib << 20U))
             throw std::invalid_argument(text("too little GPU memory for ", budget.imageCount,
                                              " images; raise the budget to at least ", mib, "M"));
-    throw std::invalid_argument(text(budget.imageCount, " images do not fit the device's maxImageDimension2D and "
-                                                        "maxImageArrayLayers; use fewer images"));
+    throw std::invalid_argument(text(budget.imageCount,
+                                     " images do not fit the device's maxImageDimension2D and "
+                                     "maxImageArrayLayers; use fewer images"));
 }
 
 } // namespace megatex

@@ -50,8 +50,8 @@ MegaTextureLayout::MegaTextureLayout(std::int64_t imageCount, Ladder ladder, int
 
 MegaTextureLayout::MegaTextureLayout(const LayoutConfig& config)
     : MegaTextureLayout(config.imageCount, ladderOf(config), config.atlasEdge, config.format) {
-    require(config.tileLayers <= 0 || edge_ >= tileEdge, "a tile does not fit a layer; raise atlasEdge to at least ",
-            tileEdge, " or set tileLayers to 0");
+    require(config.tileLayers <= 0 || edge_ >= tileEdge,
+            "a tile does not fit a layer; raise atlasEdge to at least ", tileEdge, " or set tileLayers to 0");
     std::vector<std::int64_t> counts;
     for (int level = 0; level < levels(); ++level) {
         const int cap = std::max(1, level == 0 ? config.maxBaseLevelLayers : config.layersPerLevel);
@@ -86,9 +86,9 @@ void MegaTextureLayout::checkAgainst(const DeviceLimits& limits) const {
             "; raise atlasEdge or lower layersPerLevel");
     const TableBytes tables = tableBytes();
     const std::uint64_t largest = std::max({tables.pages, tables.index, tables.feedback});
-    require(largest <= limits.maxStorageBufferRange, imageCount_, " images need a table of ", wholeMiB(largest),
-            " MiB and the device's maxStorageBufferRange is ", wholeMiB(limits.maxStorageBufferRange),
-            " MiB; use fewer images or another device");
+    require(largest <= limits.maxStorageBufferRange, imageCount_, " images need a table of ",
+            wholeMiB(largest), " MiB and the device's maxStorageBufferRange is ",
+            wholeMiB(limits.maxStorageBufferRange), " MiB; use fewer images or another device");
     require(addressBits_ < 16 && std::int64_t{totalLayers_} << (2 * addressBits_) <= std::int64_t{1} << 32,
             "the atlas has more texels than a 32-bit address can name; lower atlasEdge or layersPerLevel");
 }
@@ -106,8 +106,11 @@ std::int64_t MegaTextureLayout::layersFor(int pool, std::int64_t pages) const {
 }
 
 int MegaTextureLayout::ceilingFor(std::span<const std::int64_t> wantCounts) const {
-    require(std::ssize(wantCounts) == levels(), "ceilingFor takes one count for each of the ", levels(), " levels");
-    const auto fits = [&](int level, std::int64_t count) { return isIdentity(level) || count <= budget(level); };
+    require(std::ssize(wantCounts) == levels(), "ceilingFor takes one count for each of the ", levels(),
+            " levels");
+    const auto fits = [&](int level, std::int64_t count) {
+        return isIdentity(level) || count <= budget(level);
+    };
     std::int64_t atOrAbove = std::accumulate(wantCounts.begin(), wantCounts.end(), std::int64_t{0});
     int ceiling = 0;
     for (int level = 0; level < levels(); ++level) {
@@ -123,10 +126,12 @@ int MegaTextureLayout::ceilingFor(std::span<const std::int64_t> wantCounts) cons
 
 TableBytes MegaTextureLayout::tableBytesFor(std::int64_t imageCount, int levels) {
     // Feedback is scanned four images at a time.
-    const auto images = static_cast<std::uint64_t>(std::max<std::int64_t>(1, divideUp<std::int64_t>(imageCount, 4)) * 4);
+    const auto images =
+        static_cast<std::uint64_t>(std::max<std::int64_t>(1, divideUp<std::int64_t>(imageCount, 4)) * 4);
     constexpr std::uint64_t word = sizeof(std::uint32_t);
     return {images * glsl::megaEntryStride * sizeof(Entry),
-            tileTableBuckets * sizeof(Entry) + images * (glsl::megaRowHeader + static_cast<std::uint64_t>(levels)) * word,
+            tileTableBuckets * sizeof(Entry) +
+                images * (glsl::megaRowHeader + static_cast<std::uint64_t>(levels)) * word,
             tileRequestBuckets * sizeof(std::uint64_t) + images * word, sizeof(Entry) + images};
 }
 
@@ -141,7 +146,8 @@ SlotPosition MegaTextureLayout::slotPosition(int pool, std::int64_t slot) const 
 SlotPosition MegaTextureLayout::positionInLayer(int pool, int layer, std::uint32_t index) const {
     const Pool& p = at(pool);
     const auto perRow = static_cast<std::uint32_t>(p.grid.width);
-    return {layer, static_cast<int>(index % perRow) * p.slot.width, static_cast<int>(index / perRow) * p.slot.height};
+    return {layer, static_cast<int>(index % perRow) * p.slot.width,
+            static_cast<int>(index / perRow) * p.slot.height};
 }
 
 std::uint32_t MegaTextureLayout::indexInLayer(int pool, SlotPosition position) const {
@@ -150,26 +156,33 @@ std::uint32_t MegaTextureLayout::indexInLayer(int pool, SlotPosition position) c
 }
 
 std::uint32_t MegaTextureLayout::addressOf(SlotPosition position) const {
-    const auto row = static_cast<std::uint32_t>(position.layer) << addressBits_ | static_cast<std::uint32_t>(position.y);
+    const auto row =
+        static_cast<std::uint32_t>(position.layer) << addressBits_ | static_cast<std::uint32_t>(position.y);
     return row << addressBits_ | static_cast<std::uint32_t>(position.x);
 }
 
 SlotPosition MegaTextureLayout::positionOf(std::uint32_t address) const {
     const std::uint32_t mask = (1U << addressBits_) - 1;
     const std::uint32_t row = address >> addressBits_;
-    return {static_cast<int>(row >> addressBits_), static_cast<int>(address & mask), static_cast<int>(row & mask)};
+    return {static_cast<int>(row >> addressBits_), static_cast<int>(address & mask),
+            static_cast<int>(row & mask)};
 }
 
-Entry MegaTextureLayout::encode(int level, std::int64_t slot, std::uint32_t averageColor, Size used, int fade) const {
+Entry MegaTextureLayout::encode(int level, std::int64_t slot, std::uint32_t averageColor, Size used,
+                                int fade) const {
     if (level < 0 || level >= levels())
-        throw std::out_of_range(text("level ", level, " does not exist; levels run from 0 to ", levels() - 1));
+        throw std::out_of_range(
+            text("level ", level, " does not exist; levels run from 0 to ", levels() - 1));
     if (used.empty() || !used.fits(pageSize(level)))
-        throw std::out_of_range(text("a used size of ", used, " does not lie within a ", pageSize(level), " page"));
+        throw std::out_of_range(
+            text("a used size of ", used, " does not lie within a ", pageSize(level), " page"));
     return pack({true, slotPosition(level, slot), level, averageColor, used, std::clamp(fade, 0, fullFade)});
 }
 
 void MegaTextureLayout::moveLayer(int layer, int from, int to) {
-    const auto movable = [&](int pool) { return pool >= identityLevels_ && pool <= tilePool() && !layers(pool).empty(); };
+    const auto movable = [&](int pool) {
+        return pool >= identityLevels_ && pool <= tilePool() && !layers(pool).empty();
+    };
     require(movable(from) && movable(to), "layers move only between pools that evict");
     require(layers(from).size() > 1, "pool ", from, " must keep one layer");
     require(std::erase(pools_[static_cast<std::size_t>(from)].layers, layer) == 1, "pool ", from,
@@ -186,17 +199,21 @@ glsl::Shape MegaTextureLayout::shape(std::uint32_t liveImages) const {
             .megaTopPageHeight = ladder_.top.height,
             .megaBasePageWidth = pageSize(0).width,
             .megaIdentityLevels = identityLevels_,
-            .megaFinestLevel = hasTiles() ? beyondAnyImage : levels() - 1,
+            .megaFirstTileLevel = hasTiles() ? levels() : beyondAnyImage,
             .megaRowStride = glsl::megaRowHeader + static_cast<glsl::uint>(levels()),
             .megaAddressBits = addressBits_,
             .megaAddressMask = (1U << addressBits_) - 1,
+            .megaLayerAddressShift = 2 * addressBits_,
+            .megaBlankWidth =
+                static_cast<glsl::uint>(ladder_.top.width | (levels() - 1) << glsl::megaRowLevelShift),
             .megaAtlasTexel = 1.0F / static_cast<float>(edge_)};
 }
 
 std::string MegaTextureLayout::describe() const {
-    std::string line = text(imageCount_, " images, ", levels(), " levels, ", pageSize(0), " to ", ladder_.top, ", ",
-                            totalLayers_, " layers of ", edge_, format_ == PageFormat::bc7 ? " BC7, " : " RGBA8, ",
-                            wholeMiB(atlasBytes()), " MiB, capacities ");
+    std::string line =
+        text(imageCount_, " images, ", levels(), " levels, ", pageSize(0), " to ", ladder_.top, ", ",
+             totalLayers_, " layers of ", edge_, format_ == PageFormat::bc7 ? " BC7, " : " RGBA8, ",
+             wholeMiB(atlasBytes()), " MiB, capacities ");
     for (int level = 0; level < levels(); ++level)
         line += text(level == 0 ? "" : "/", capacity(level));
     return hasTiles() ? text(line, " and ", capacity(tilePool()), " tiles") : line;

@@ -32,7 +32,8 @@ public:
 
     void decode(int /*sourceMip*/, Rect /*region*/, RowReceiver& rows) override {
         Size size;
-        const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> bytes(stbi_load(path_.c_str(), &size.width, &size.height, nullptr, 4), stbi_image_free);
+        const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> bytes(
+            stbi_load(path_.c_str(), &size.width, &size.height, nullptr, 4), stbi_image_free);
         if (!bytes)
             fail();
         const RasterView view{reinterpret_cast<const Pixel*>(bytes.get()), size, size.width};

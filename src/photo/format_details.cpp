@@ -25,14 +25,16 @@ FormatDetails pngDetails(const std::string& path) {
     };
     bool declaredSrgb = false;
     std::int64_t offset = 8;
-    for (int i = 0; i < maxChunks && file.read(offset, chunk).size() >= 12; ++i, offset += std::int64_t{12} + word(0)) {
+    for (int i = 0; i < maxChunks && file.read(offset, chunk).size() >= 12;
+         ++i, offset += std::int64_t{12} + word(0)) {
         const std::string_view type(reinterpret_cast<const char*>(&chunk[4]), 4);
         if (type == "IDAT")
             break;
         if (type == "IHDR" && chunk[20] != std::byte{0})
             details.heldBytesPerPixel = std::max(std::to_integer<int>(chunk[16]) / 2, 4);
         if (type == "cICP") {
-            details.color = ColorSpace::fromCodes(std::to_integer<int>(chunk[8]), std::to_integer<int>(chunk[9]));
+            details.color =
+                ColorSpace::fromCodes(std::to_integer<int>(chunk[8]), std::to_integer<int>(chunk[9]));
             details.overridesProfile = true;
         }
         declaredSrgb = declaredSrgb || type == "sRGB";
@@ -53,7 +55,8 @@ FormatDetails pngDetails(const std::string& path) {
 FormatDetails heifDetails(const std::string& path) {
     FormatDetails details;
     details.heldBytesPerPixel = 8;
-    const std::unique_ptr<heif_context, decltype(&heif_context_free)> context(heif_context_alloc(), heif_context_free);
+    const std::unique_ptr<heif_context, decltype(&heif_context_free)> context(heif_context_alloc(),
+                                                                              heif_context_free);
     heif_image_handle* primary = nullptr;
     if (heif_context_read_from_file(context.get(), path.c_str(), nullptr).code != heif_error_Ok ||
         heif_context_get_primary_image_handle(context.get(), &primary).code != heif_error_Ok)
@@ -61,7 +64,8 @@ FormatDetails heifDetails(const std::string& path) {
     heif_color_profile_nclx* codes = nullptr;
     if (heif_image_handle_get_nclx_color_profile(primary, &codes).code == heif_error_Ok) {
         details.color = ColorSpace::fromCodes(codes->color_primaries, codes->transfer_characteristics);
-        details.overridesProfile = details.color.transfer == ColorSpace::Transfer::pq || details.color.transfer == ColorSpace::Transfer::hlg;
+        details.overridesProfile = details.color.transfer == ColorSpace::Transfer::pq ||
+                                   details.color.transfer == ColorSpace::Transfer::hlg;
         heif_nclx_color_profile_free(codes);
     }
     heif_image_handle_release(primary);
@@ -81,7 +85,8 @@ bool isReduction(TIFF* tiff, Size full, Size previous, bool markedOnly) {
     std::uint32_t type = 0;
     TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &type);
     const Size size = sizeOfDirectory(tiff);
-    if (TIFFIsTiled(tiff) == 0 || size.empty() || size.width >= previous.width || (type & FILETYPE_MASK) != 0 || (markedOnly && (type & FILETYPE_REDUCEDIMAGE) == 0))
+    if (TIFFIsTiled(tiff) == 0 || size.empty() || size.width >= previous.width ||
+        (type & FILETYPE_MASK) != 0 || (markedOnly && (type & FILETYPE_REDUCEDIMAGE) == 0))
         return false;
     const double across = static_cast<double>(size.width) / full.width;
     const double down = static_cast<double>(size.height) / full.height;
@@ -91,11 +96,13 @@ bool isReduction(TIFF* tiff, Size full, Size previous, bool markedOnly) {
 FormatDetails tiffDetails(const std::string& path) {
     constexpr int maxPages = 64;
     const auto quiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                   TIFFOpenOptionsFree);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), quiet, nullptr);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), quiet, nullptr);
     // Not mapped, and without reading the tables of tile offsets.
-    const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpenExt(path.c_str(), "rmO", options.get()), TIFFClose);
+    const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpenExt(path.c_str(), "rmO", options.get()),
+                                                           TIFFClose);
     FormatDetails details;
     TIFF* tiff = file.get();
     if (tiff == nullptr || TIFFIsTiled(tiff) == 0)
@@ -104,13 +111,15 @@ FormatDetails tiffDetails(const std::string& path) {
     details.levels.push_back({full});
 
     const char* description = nullptr;
-    const bool slide = TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description) != 0 && std::string_view(description).starts_with("Aperio");
+    const bool slide = TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description) != 0 &&
+                       std::string_view(description).starts_with("Aperio");
     std::uint16_t count = 0;
     const toff_t* offsets = nullptr;
     TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets);
     const std::vector<toff_t> subDirectories(offsets, offsets + std::min<int>(count, maxPages));
     for (int index = 0; const toff_t offset : subDirectories) {
-        if (TIFFSetSubDirectory(tiff, offset) != 0 && isReduction(tiff, full, details.levels.back().size, true))
+        if (TIFFSetSubDirectory(tiff, offset) != 0 &&
+            isReduction(tiff, full, details.levels.back().size, true))
             details.levels.push_back({sizeOfDirectory(tiff), 0, index});
         ++index;
     }

@@ -36,7 +36,8 @@ public:
         constexpr std::array exifOfFlip{1, 2, 4, 3, 5, 8, 6, 7};
         orientation_ = Orientation(exifOfFlip[static_cast<std::size_t>(sizes.flip) % exifOfFlip.size()]);
         openPreview(exact);
-        if (preview_ && preview_->storedSize().longest() >= std::min<int>(leastPreviewSide, sizes.width / 2)) {
+        if (preview_ &&
+            preview_->storedSize().longest() >= std::min<int>(leastPreviewSide, sizes.width / 2)) {
             size_ = preview_->storedSize();
             return;
         }
@@ -67,7 +68,8 @@ private:
         const Size size{thumbnail.twidth, thumbnail.theight};
         if (thumbnail.tformat == LIBRAW_THUMBNAIL_JPEG)
             preview_ = openJpeg(std::as_bytes(std::span(thumbnail.thumb, thumbnail.tlength)), exact);
-        else if (thumbnail.tformat == LIBRAW_THUMBNAIL_BITMAP && !size.empty() && thumbnail.tlength >= size.area() * 3)
+        else if (thumbnail.tformat == LIBRAW_THUMBNAIL_BITMAP && !size.empty() &&
+                 thumbnail.tlength >= size.area() * 3)
             preview_ = decoderOf(rasterOf(size, 3, reinterpret_cast<const unsigned char*>(thumbnail.thumb)));
     }
 
@@ -75,7 +77,8 @@ private:
         check(raw_->unpack());
         check(raw_->dcraw_process());
         int result = LIBRAW_SUCCESS;
-        const std::unique_ptr<libraw_processed_image_t, decltype(&LibRaw::dcraw_clear_mem)> image(raw_->dcraw_make_mem_image(&result), LibRaw::dcraw_clear_mem);
+        const std::unique_ptr<libraw_processed_image_t, decltype(&LibRaw::dcraw_clear_mem)> image(
+            raw_->dcraw_make_mem_image(&result), LibRaw::dcraw_clear_mem);
         check(result);
         preview_ = decoderOf(rasterOf({image->width, image->height}, image->colors, image->data));
     }

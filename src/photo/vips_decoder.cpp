@@ -35,10 +35,18 @@ Loader loaderOf(FileFormat format) {
     }
 }
 
+/// The length of the whole image in a level's pixels. A level whose size was rounded down lacks the last bit.
+double spanOf(int level, int full) {
+    const double exact = full / std::exp2(std::round(std::log2(static_cast<double>(full) / level)));
+    return std::floor(exact) == level ? exact : level;
+}
+
 class VipsDecoder final : public Decoder {
 public:
     VipsDecoder(std::string path, FileFormat format, bool exact)
-        : path_(std::move(path)), format_(format), failure_(std::string("the ") + loaderOf(format).name + " file is damaged, or of a kind that cannot be read"),
+        : path_(std::move(path)), format_(format),
+          failure_(std::string("the ") + loaderOf(format).name +
+                   " file is damaged, or of a kind that cannot be read"),
           details_(detailsOf(path_, format)), unread_(load({})), size_{unread_->Xsize, unread_->Ysize} {
         checkImageSize(size_, details_.heldBytesPerPixel);
         // These two decoders have turned the pixels already.
@@ -78,8 +86,10 @@ public:
         if (done == 0)
             throw std::runtime_error(failure_);
         if (done < size_.height)
-            warning_ = std::string("the ") + loaderOf(format_).name + " file is cut off or damaged; it is shown as far as it goes";
-        for (const std::vector<Pixel> grey(static_cast<std::size_t>(size_.width), makePixel(128, 128, 128)); done < size_.height; ++done)
+            warning_ = std::string("the ") + loaderOf(format_).name +
+                       " file is cut off or damaged; it is shown as far as it goes";
+        for (const std::vector<Pixel> grey(static_cast<std::size_t>(size_.width), makePixel(128, 128, 128));
+             done < size_.height; ++done)
             rows.row(grey.data());
     }
 
@@ -94,10 +104,13 @@ private:
         return runVips(failure_, [&](VipsImage** out) {
             const char* path = path_.c_str();
             if (format_ == FileFormat::tiff)
-                return vips_call(operation, path, out, "access", details_.levels.empty() ? VIPS_ACCESS_SEQUENTIAL : VIPS_ACCESS_RANDOM, "fail_on",
-                                 VIPS_FAIL_ON_TRUNCATED, "page", level.page, "subifd", level.subDirectory, nullptr);
+                return vips_call(operation, path, out, "access",
+                                 details_.levels.empty() ? VIPS_ACCESS_SEQUENTIAL : VIPS_ACCESS_RANDOM,
+                                 "fail_on", VIPS_FAIL_ON_TRUNCATED, "page", level.page, "subifd",
+                                 level.subDirectory, nullptr);
             const bool limited = format_ == FileFormat::png || format_ == FileFormat::heif;
-            return vips_call(operation, path, out, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED, limited ? "unlimited" : "memory", TRUE, nullptr);
+            return vips_call(operation, path, out, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
+                             VIPS_FAIL_ON_TRUNCATED, limited ? "unlimited" : "memory", TRUE, nullptr);
         });
     }
 
@@ -121,15 +134,19 @@ private:
     void decodeRegion(int mip, Rect region, RowReceiver& rows) {
         const VipsPicture& picture = pictureOf(levelFor(mip));
         const Size size = mipSize(size_, mip);
-        const double across = static_cast<double>(picture.size().width) / size.width;
-        const double down = static_cast<double>(picture.size().height) / size.height;
-        const Window wanted{region.x * across, region.y * down, region.size.width * across, region.size.height * down};
+        const double across = spanOf(picture.size().width, size_.width) / size.width;
+        const double down = spanOf(picture.size().height, size_.height) / size.height;
+        const Window wanted{region.x * across, region.y * down, region.size.width * across,
+                            region.size.height * down};
         // A pixel more on each side for the filter, unless the pixels are used as they are.
         const int margin = picture.size() == size ? 0 : 1;
         const int left = static_cast<int>(wanted.x) - margin;
         const int top = static_cast<int>(wanted.y) - margin;
-        const Rect rect = clip({left, top, {static_cast<int>(std::ceil(wanted.x + wanted.width)) + margin - left,
-                                            static_cast<int>(std::ceil(wanted.y + wanted.height)) + margin - top}}, picture.size());
+        const Rect rect = clip({left,
+                                top,
+                                {static_cast<int>(std::ceil(wanted.x + wanted.width)) + margin - left,
+                                 static_cast<int>(std::ceil(wanted.y + wanted.height)) + margin - top}},
+                               picture.size());
         rows.begin(rect.size, {wanted.x - rect.x, wanted.y - rect.y, wanted.width, wanted.height});
         if (picture.read(rect, [&](const Pixel* row) { rows.row(row); }) < rect.size.height)
             throw std::runtime_error(failure_);

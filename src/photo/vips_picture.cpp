@@ -12,7 +12,8 @@ constexpr int stripRows = 16;
 std::string_view profileOf(VipsImage* image) {
     const void* data = nullptr;
     std::size_t size = 0;
-    if (vips_image_get_typeof(image, VIPS_META_ICC_NAME) == 0 || vips_image_get_blob(image, VIPS_META_ICC_NAME, &data, &size) != 0)
+    if (vips_image_get_typeof(image, VIPS_META_ICC_NAME) == 0 ||
+        vips_image_get_blob(image, VIPS_META_ICC_NAME, &data, &size) != 0)
         return {};
     return {static_cast<const char*>(data), size};
 }
@@ -24,7 +25,9 @@ std::optional<ColorSpace> highRangeOf(std::string_view icc) {
     if (tag == std::string_view::npos || tag + 12 > icc.size())
         return std::nullopt;
     const ColorSpace space = ColorSpace::fromCodes(icc[tag + 8], icc[tag + 9]);
-    return space.transfer == ColorSpace::Transfer::pq || space.transfer == ColorSpace::Transfer::hlg ? std::optional(space) : std::nullopt;
+    return space.transfer == ColorSpace::Transfer::pq || space.transfer == ColorSpace::Transfer::hlg
+               ? std::optional(space)
+               : std::nullopt;
 }
 
 /// One to four bands as four: grey is repeated, and a missing alpha is opaque.
@@ -40,7 +43,8 @@ void expand(const Sample* in, std::size_t count, Sample* out) {
 template <typename Sample>
 void expand(int bands, const void* in, std::size_t count, void* out) {
     constexpr std::array byBands{expand<1, Sample>, expand<2, Sample>, expand<3, Sample>, expand<4, Sample>};
-    byBands.at(static_cast<std::size_t>(bands - 1))(static_cast<const Sample*>(in), count, static_cast<Sample*>(out));
+    byBands.at(static_cast<std::size_t>(bands - 1))(static_cast<const Sample*>(in), count,
+                                                    static_cast<Sample*>(out));
 }
 
 } // namespace
@@ -48,7 +52,8 @@ void expand(int bands, const void* in, std::size_t count, void* out) {
 void startVips() {
     static std::once_flag started;
     std::call_once(started, [] {
-        g_log_set_handler("VIPS", G_LOG_LEVEL_MASK, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+        g_log_set_handler(
+            "VIPS", G_LOG_LEVEL_MASK, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
         if (VIPS_INIT("megatex") != 0)
             throw std::runtime_error("libvips could not start");
         // Its cache goes by file name, and would hand back an edited file's old pixels.
@@ -56,14 +61,18 @@ void startVips() {
     });
 }
 
-VipsPicture::VipsPicture(VipsImagePtr loaded, const FormatDetails& details, const std::string& failure) : image_(std::move(loaded)) {
-    const auto apply = [&](auto operation) { image_ = runVips(failure, [&](VipsImage** out) { return operation(image_.get(), out); }); };
+VipsPicture::VipsPicture(VipsImagePtr loaded, const FormatDetails& details, const std::string& failure)
+    : image_(std::move(loaded)) {
+    const auto apply = [&](auto operation) {
+        image_ = runVips(failure, [&](VipsImage** out) { return operation(image_.get(), out); });
+    };
     const std::string_view icc = details.overridesProfile ? "" : profileOf(image_.get());
     const std::optional<ColorSpace> highRange = highRangeOf(icc);
     const ColorSpace space = highRange.value_or(icc.empty() ? details.color : ColorSpace());
     const VipsInterpretation kind = vips_image_guess_interpretation(image_.get());
     const bool plain = image_->BandFmt == VIPS_FORMAT_UCHAR && image_->Coding == VIPS_CODING_NONE &&
-                       (kind == VIPS_INTERPRETATION_sRGB || kind == VIPS_INTERPRETATION_B_W || kind == VIPS_INTERPRETATION_RGB);
+                       (kind == VIPS_INTERPRETATION_sRGB || kind == VIPS_INTERPRETATION_B_W ||
+                        kind == VIPS_INTERPRETATION_RGB);
     const bool grey = image_->Bands < 3;
 
     if (image_->Bands > 4 && kind != VIPS_INTERPRETATION_CMYK)
@@ -85,11 +94,14 @@ VipsPicture::VipsPicture(VipsImagePtr loaded, const FormatDetails& details, cons
     VipsImage* converted = nullptr;
     const char* fallback = kind == VIPS_INTERPRETATION_CMYK ? "cmyk" : grey ? "sgrey" : "srgb";
     if ((kind == VIPS_INTERPRETATION_CMYK || !icc.empty()) &&
-        vips_icc_transform(image_.get(), &converted, "srgb", "embedded", TRUE, "input_profile", fallback, "intent", VIPS_INTENT_RELATIVE,
-                           "black_point_compensation", kind == VIPS_INTERPRETATION_CMYK ? TRUE : FALSE, "depth", 8, nullptr) == 0)
+        vips_icc_transform(image_.get(), &converted, "srgb", "embedded", TRUE, "input_profile", fallback,
+                           "intent", VIPS_INTENT_RELATIVE, "black_point_compensation",
+                           kind == VIPS_INTERPRETATION_CMYK ? TRUE : FALSE, "depth", 8, nullptr) == 0)
         image_.reset(converted);
     else if (vips_colourspace_issupported(image_.get()) != 0)
-        apply([](VipsImage* in, VipsImage** out) { return vips_colourspace(in, out, VIPS_INTERPRETATION_sRGB, nullptr); });
+        apply([](VipsImage* in, VipsImage** out) {
+            return vips_colourspace(in, out, VIPS_INTERPRETATION_sRGB, nullptr);
+        });
     apply([](VipsImage* in, VipsImage** out) { return vips_cast_uchar(in, out, nullptr); });
     if (image_->Bands > 4)
         apply([](VipsImage* in, VipsImage** out) { return vips_extract_band(in, out, 0, "n", 4, nullptr); });
@@ -112,7 +124,8 @@ int VipsPicture::read(Rect rect, const std::function<void(const Pixel*)>& take) 
     std::vector<Pixel> row(static_cast<std::size_t>(rect.size.width));
     std::vector<std::uint16_t> wide;
     for (int done = 0; done < rect.size.height; done += stripRows) {
-        const VipsRect strip{rect.x, rect.y + done, rect.size.width, std::min(stripRows, rect.size.height - done)};
+        const VipsRect strip{rect.x, rect.y + done, rect.size.width,
+                             std::min(stripRows, rect.size.height - done)};
         if (!region || vips_region_prepare(region.get(), &strip) != 0) {
             vips_error_clear();
             return done;

@@ -12,10 +12,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 /// The texel of the second subset whose index has no top bit. In the first subset it is texel 0.
-constexpr std::array<std::uint8_t, 64> anchors{15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
-                                               15, 2,  8,  2,  2,  8,  8,  15, 2,  8,  2,  2,  8,  8,  2,  2,
-                                               15, 15, 6,  8,  2,  8,  15, 15, 2,  8,  2,  2,  2,  15, 15, 6,
-                                               6,  2,  6,  8,  15, 15, 2,  2,  15, 15, 15, 15, 15, 2,  2,  15};
+constexpr std::array<std::uint8_t, 64> anchors{
+    15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 2,  8, 2, 2, 8,
+    8,  15, 2,  8,  2,  2,  8,  8,  2,  2,  15, 15, 6,  8,  2,  8,  15, 15, 2, 8, 2, 2,
+    2,  15, 15, 6,  6,  2,  6,  8,  15, 15, 2,  2,  15, 15, 15, 15, 15, 2,  2, 15};
 
 /// All three bits of each index in a partition's second subset.
 constexpr auto indexMasks = [] {
@@ -32,7 +32,8 @@ constexpr auto solidEndpoints = [] {
     const auto expand = [](unsigned value) { return value << 1U | value >> 6U; };
     for (unsigned low = 0; low < 128; ++low)
         for (unsigned high = low < 3 ? 0 : low - 3; high < std::min(low + 4, 128U); ++high)
-            table[(43 * expand(low) + 21 * expand(high) + 32) / 64] = {static_cast<std::uint8_t>(low), static_cast<std::uint8_t>(high)};
+            table[(43 * expand(low) + 21 * expand(high) + 32) / 64] = {static_cast<std::uint8_t>(low),
+                                                                       static_cast<std::uint8_t>(high)};
     return table;
 }();
 
@@ -112,7 +113,8 @@ std::array<Pixel, texels> readMode1(BitReader& bits) {
     std::array<Pixel, texels> pixels{};
     for (std::size_t i = 0; i < texels; ++i) {
         const std::size_t end = std::size_t{2} * (partitionMasks[partition] >> i & 1U);
-        pixels[i] = blend<3>(ends[end], ends[end + 1], bits.take(i == 0 || i == anchors[partition] ? 2 : 3)) | makePixel(0, 0, 0);
+        pixels[i] = blend<3>(ends[end], ends[end + 1], bits.take(i == 0 || i == anchors[partition] ? 2 : 3)) |
+                    makePixel(0, 0, 0);
     }
     return pixels;
 }

@@ -65,9 +65,15 @@ struct WholeBlock {
 struct Subset {
     Int bits;
 
-    HWY_INLINE Mask has(std::size_t texel) const { return hn::RebindMask(Floats(), hn::TestBit(bits, hn::Set(Ints(), 1 << texel))); }
-    HWY_INLINE Float keep(std::size_t texel, Float value) const { return hn::IfThenElseZero(has(texel), value); }
-    HWY_INLINE Float choose(std::size_t texel, Float inside, Float outside) const { return hn::IfThenElse(has(texel), inside, outside); }
+    HWY_INLINE Mask has(std::size_t texel) const {
+        return hn::RebindMask(Floats(), hn::TestBit(bits, hn::Set(Ints(), 1 << texel)));
+    }
+    HWY_INLINE Float keep(std::size_t texel, Float value) const {
+        return hn::IfThenElseZero(has(texel), value);
+    }
+    HWY_INLINE Float choose(std::size_t texel, Float inside, Float outside) const {
+        return hn::IfThenElse(has(texel), inside, outside);
+    }
 };
 
 /// Sums of colours and of their products, which are exact in floats. Only the lower triangle is kept.
@@ -160,8 +166,11 @@ HWY_INLINE Endpoint<C> quantise(const Color<C>& color, const Float* parity) {
     Endpoint<C> end{hn::Zero(Ints()), color};
     for (std::size_t c = C; c-- > 0;) {
         const Float scaled = color[c] * all(most / 255);
-        const Float value = parity == nullptr ? hn::Clamp(hn::Round(scaled), all(0), all(most))
-                                              : hn::MulAdd(hn::Clamp(hn::Round((scaled - *parity) * all(0.5F)), all(0), all((most - 1) / 2)), all(2), *parity);
+        const Float value = parity == nullptr
+                                ? hn::Clamp(hn::Round(scaled), all(0), all(most))
+                                : hn::MulAdd(hn::Clamp(hn::Round((scaled - *parity) * all(0.5F)), all(0),
+                                                       all((most - 1) / 2)),
+                                             all(2), *parity);
         end.stored = hn::ShiftLeft<8>(end.stored) | hn::ConvertTo(Ints(), value);
         end.decoded[c] = Bits == 8 ? value : hn::Round(value * all(255 / most));
     }
@@ -203,12 +212,14 @@ HWY_INLINE Fit<C> fitLine(const Block<C>& block, const Spread<C>& spread, Texels
         products = hn::MulAdd(index, along[i], products);
     }
     const Float meanIndex = sum / spread.count;
-    const Float slope = hn::NegMulAdd(sum, centre, products) / hn::Max(hn::NegMulAdd(sum, meanIndex, squares), all(1));
+    const Float slope =
+        hn::NegMulAdd(sum, centre, products) / hn::Max(hn::NegMulAdd(sum, meanIndex, squares), all(1));
     Fit<C> fit;
     Mode::quantise(addScaled(spread.mean, spread.axis, hn::Neg(meanIndex) * slope),
                    addScaled(spread.mean, spread.axis, (all(steps) - meanIndex) * slope), fit);
 
-    const Color<C> step = addScaled(black<C>(), addScaled(fit.high.decoded, fit.low.decoded, all(-1)), all(1 / steps));
+    const Color<C> step =
+        addScaled(black<C>(), addScaled(fit.high.decoded, fit.low.decoded, all(-1)), all(1 / steps));
     const Float stepSquared = dot(step, step) + all(1e-6F);
     const Color<C> toIndex = addScaled(black<C>(), step, all(1) / stepSquared);
     const Float origin = dot(fit.low.decoded, toIndex);
@@ -226,7 +237,8 @@ HWY_INLINE Fit<C> fitLine(const Block<C>& block, const Spread<C>& spread, Texels
     }
     // By Pythagoras: the distance to the low end, less its part along the line, plus the misses on it.
     const Color<C> toLow = addScaled(spread.mean, fit.low.decoded, all(-1));
-    fit.error = hn::MulAdd(misses - reach, stepSquared, hn::MulAdd(dot(toLow, toLow), spread.count, spread.along + spread.off));
+    fit.error = hn::MulAdd(misses - reach, stepSquared,
+                           hn::MulAdd(dot(toLow, toLow), spread.count, spread.along + spread.off));
     return fit;
 }
 

@@ -23,15 +23,17 @@ std::shared_ptr<const ColorProfile> ColorProfile::find(std::string_view icc, boo
 
 std::shared_ptr<const ColorProfile> ColorProfile::prepare(std::string_view icc, bool grey) {
     using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
-    const Profile source(cmsOpenProfileFromMem(icc.data(), static_cast<cmsUInt32Number>(icc.size())), cmsCloseProfile);
+    const Profile source(cmsOpenProfileFromMem(icc.data(), static_cast<cmsUInt32Number>(icc.size())),
+                         cmsCloseProfile);
     if (!source)
         return nullptr;
     const Profile srgb(cmsCreate_sRGBProfile(), cmsCloseProfile);
     const bool greyProfile = cmsGetColorSpace(source.get()) == cmsSigGrayData;
     if (greyProfile && !grey)
         return nullptr;
-    void* transform = cmsCreateTransform(source.get(), greyProfile ? TYPE_GRAY_8 : TYPE_RGBA_8, srgb.get(), TYPE_RGBA_8,
-                                         INTENT_RELATIVE_COLORIMETRIC, greyProfile ? cmsFLAGS_NOOPTIMIZE : cmsFLAGS_NOCACHE);
+    void* transform = cmsCreateTransform(source.get(), greyProfile ? TYPE_GRAY_8 : TYPE_RGBA_8, srgb.get(),
+                                         TYPE_RGBA_8, INTENT_RELATIVE_COLORIMETRIC,
+                                         greyProfile ? cmsFLAGS_NOOPTIMIZE : cmsFLAGS_NOCACHE);
     if (transform == nullptr)
         return nullptr;
     auto profile = std::make_shared<ColorProfile>();
@@ -50,18 +52,21 @@ bool ColorProfile::changesColors() const {
     for (unsigned value = 0; value < 256; value += 5) {
         before.push_back(makePixel(value, value, value));
         if (transform_)
-            before.insert(before.end(), {makePixel(value, 128, 64), makePixel(64, value, 128), makePixel(128, 64, value)});
+            before.insert(before.end(),
+                          {makePixel(value, 128, 64), makePixel(64, value, 128), makePixel(128, 64, value)});
     }
     std::vector<Pixel> after = before;
     toSrgb(after);
     return !std::ranges::equal(before, after, [](Pixel a, Pixel b) {
-        return std::ranges::all_of(std::array{0, 1, 2}, [&](int c) { return std::abs(channelOf(a, c) - channelOf(b, c)) <= 1; });
+        return std::ranges::all_of(std::array{0, 1, 2},
+                                   [&](int c) { return std::abs(channelOf(a, c) - channelOf(b, c)) <= 1; });
     });
 }
 
 void ColorProfile::toSrgb(std::span<Pixel> pixels) const {
     if (transform_) {
-        cmsDoTransform(transform_.get(), pixels.data(), pixels.data(), static_cast<cmsUInt32Number>(pixels.size()));
+        cmsDoTransform(transform_.get(), pixels.data(), pixels.data(),
+                       static_cast<cmsUInt32Number>(pixels.size()));
         return;
     }
     for (Pixel& pixel : pixels)

@@ -24,7 +24,8 @@ Vector times(const Matrix& m, const Vector& v) {
 
 Matrix inverse(const Matrix& m) {
     const auto cofactor = [&](std::size_t r, std::size_t c) {
-        return m[(r + 1) % 3][(c + 1) % 3] * m[(r + 2) % 3][(c + 2) % 3] - m[(r + 1) % 3][(c + 2) % 3] * m[(r + 2) % 3][(c + 1) % 3];
+        return m[(r + 1) % 3][(c + 1) % 3] * m[(r + 2) % 3][(c + 2) % 3] -
+               m[(r + 1) % 3][(c + 2) % 3] * m[(r + 2) % 3][(c + 1) % 3];
     };
     const double determinant = m[0][0] * cofactor(0, 0) + m[0][1] * cofactor(0, 1) + m[0][2] * cofactor(0, 2);
     Matrix out{};
@@ -36,8 +37,11 @@ Matrix inverse(const Matrix& m) {
 
 /// To the Bradford cone space, scaled so that the space's own white is (1, 1, 1).
 Matrix toCones(const Primaries& primaries) {
-    constexpr Matrix bradford{{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
-    const auto cones = [&](std::size_t i) { return times(bradford, {primaries[i][0], primaries[i][1], 1 - primaries[i][0] - primaries[i][1]}); };
+    constexpr Matrix bradford{
+        {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
+    const auto cones = [&](std::size_t i) {
+        return times(bradford, {primaries[i][0], primaries[i][1], 1 - primaries[i][0] - primaries[i][1]});
+    };
     Matrix m{};
     for (std::size_t r = 0; r < 3; ++r)
         for (std::size_t c = 0; c < 3; ++c)
@@ -56,10 +60,13 @@ double decodeValue(const ColorSpace& space, double value) {
         return std::pow(value, space.gamma);
     case ColorSpace::Transfer::pq: {
         const double power = std::pow(value, 1 / 78.84375);
-        return 10000 / diffuseWhiteNits * std::pow(std::max(power - 0.8359375, 0.0) / (18.8515625 - 18.6875 * power), 1 / 0.1593017578125);
+        return 10000 / diffuseWhiteNits *
+               std::pow(std::max(power - 0.8359375, 0.0) / (18.8515625 - 18.6875 * power),
+                        1 / 0.1593017578125);
     }
     case ColorSpace::Transfer::hlg:
-        return value <= 0.5 ? value * value / 3 : (std::exp((value - 0.55991073) / 0.17883277) + 0.28466892) / 12;
+        return value <= 0.5 ? value * value / 3
+                            : (std::exp((value - 0.55991073) / 0.17883277) + 0.28466892) / 12;
     default:
         return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
     }
@@ -79,21 +86,31 @@ ColorSpace ColorSpace::fromCodes(int primaries, int transfer) {
     if (primaries == 9)
         space.primaries = {{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, srgbPrimaries[3]}};
     if (primaries == 11 || primaries == 12)
-        space.primaries = {{{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, primaries == 11 ? std::array{0.314, 0.351} : srgbPrimaries[3]}};
-    space.transfer = transfer == 16 ? Transfer::pq : transfer == 18 ? Transfer::hlg : transfer == 8 ? Transfer::gamma : Transfer::srgb;
+        space.primaries = {{{0.680, 0.320},
+                            {0.265, 0.690},
+                            {0.150, 0.060},
+                            primaries == 11 ? std::array{0.314, 0.351} : srgbPrimaries[3]}};
+    space.transfer = transfer == 16   ? Transfer::pq
+                     : transfer == 18 ? Transfer::hlg
+                     : transfer == 8  ? Transfer::gamma
+                                      : Transfer::srgb;
     return space;
 }
 
 bool ColorSpace::isSrgb() const {
-    const auto near = [](const auto& a, const auto& b) { return std::abs(a[0] - b[0]) + std::abs(a[1] - b[1]) < 0.002; };
+    const auto near = [](const auto& a, const auto& b) {
+        return std::abs(a[0] - b[0]) + std::abs(a[1] - b[1]) < 0.002;
+    };
     // Writers that mean sRGB record a gamma of 2.2.
     return std::ranges::equal(primaries, srgbPrimaries, near) &&
            (transfer == Transfer::srgb || (transfer == Transfer::gamma && std::abs(gamma - 2.2) < 0.05));
 }
 
-ColorConverter::ColorConverter(const ColorSpace& space) : transfer_(space.transfer), curve_((1U << curveBits) + 2) {
+ColorConverter::ColorConverter(const ColorSpace& space)
+    : transfer_(space.transfer), curve_((1U << curveBits) + 2) {
     for (std::size_t i = 0; i < curve_.size(); ++i)
-        curve_[i] = static_cast<float>(decodeValue(space, static_cast<double>(i << (16 - curveBits)) / 65535));
+        curve_[i] =
+            static_cast<float>(decodeValue(space, static_cast<double>(i << (16 - curveBits)) / 65535));
     const Matrix from = toCones(space.primaries);
     const Matrix to = inverse(toCones(srgbPrimaries));
     for (std::size_t c = 0; c < 3; ++c) {
@@ -117,13 +134,17 @@ void ColorConverter::toSrgb(const std::uint16_t* rgba, std::span<Pixel> out) con
             std::array<float, 3> in{};
             for (std::size_t c = 0; c < 3; ++c) {
                 const float* step = &curve_[rgba[c] >> fractionBits];
-                in[c] = step[0] + (step[1] - step[0]) * static_cast<float>(rgba[c] % (1U << fractionBits)) / (1U << fractionBits);
+                in[c] = step[0] + (step[1] - step[0]) * static_cast<float>(rgba[c] % (1U << fractionBits)) /
+                                      (1U << fractionBits);
             }
             // HLG is rendered for a display of 1000 cd/m2.
-            const float gain = hlg ? static_cast<float>(1000 / diffuseWhiteNits) * std::pow(0.2627F * in[0] + 0.678F * in[1] + 0.0593F * in[2], 0.2F) : 1;
+            const float gain = hlg ? static_cast<float>(1000 / diffuseWhiteNits) *
+                                         std::pow(0.2627F * in[0] + 0.678F * in[1] + 0.0593F * in[2], 0.2F)
+                                   : 1;
             std::array<float, 3> light{};
             for (std::size_t c = 0; c < 3; ++c)
-                light[c] = std::max(gain * (matrix_[c][0] * in[0] + matrix_[c][1] * in[1] + matrix_[c][2] * in[2]), 0.0F);
+                light[c] = std::max(
+                    gain * (matrix_[c][0] * in[0] + matrix_[c][1] * in[1] + matrix_[c][2] * in[2]), 0.0F);
             const float scale = highRange ? rollOff(std::ranges::max(light)) : 1;
             for (std::size_t c = 0; c < 3; ++c)
                 planes[c * run + x] = std::min(light[c] * scale, 1.0F);

@@ -10,7 +10,8 @@ namespace {
 
 class MemoryDecoder final : public Decoder {
 public:
-    MemoryDecoder(Raster pixels, Orientation orientation) : pixels_(std::move(pixels)), orientation_(orientation) {}
+    MemoryDecoder(Raster pixels, Orientation orientation)
+        : pixels_(std::move(pixels)), orientation_(orientation) {}
 
     Size storedSize() const override { return pixels_.size(); }
     Orientation orientation() const override { return orientation_; }
@@ -40,10 +41,11 @@ void checkImageSize(Size size, int heldBytesPerPixel) {
     if (size.empty())
         throw std::runtime_error("the image has no pixels");
     if (size.longest() > maxImageSide || size.area() > maxImagePixels)
-        throw std::runtime_error(text(size, " pixels is past the limit of ", maxImageSide, " a side and ", maxImagePixels / 1'000'000'000, " gigapixels"));
+        throw std::runtime_error(text(size, " pixels is past the limit of ", maxImageSide, " a side and ",
+                                      maxImagePixels / 1'000'000'000, " gigapixels"));
     if (size.area() * heldBytesPerPixel > maxDecodeBytes)
-        throw std::runtime_error(text(size, " pixels in this format need more than the limit of ", maxDecodeBytes >> 30,
-                                      " GiB to decode; save it as a tiled TIFF"));
+        throw std::runtime_error(text(size, " pixels in this format need more than the limit of ",
+                                      maxDecodeBytes >> 30, " GiB to decode; save it as a tiled TIFF"));
 }
 
 std::unique_ptr<Decoder> decoderOf(Raster pixels, Orientation orientation) {

@@ -69,7 +69,9 @@ template <typename T>
 struct alignas(64) PerLane : std::array<T, maxLanes> {
     PerLane() = default;
     template <typename Vector>
-    explicit HWY_INLINE PerLane(Vector vector) { hn::Store(vector, hn::DFromV<Vector>(), this->data()); }
+    explicit HWY_INLINE PerLane(Vector vector) {
+        hn::Store(vector, hn::DFromV<Vector>(), this->data());
+    }
 };
 
 /// A Fit, lane by lane.
@@ -79,11 +81,15 @@ struct Lines {
 
     template <std::size_t C>
     explicit HWY_INLINE Lines(const Fit<C>& fit)
-        : low(fit.low.stored), high(fit.high.stored), firstIndices(fit.indices[0]), lastIndices(fit.indices[1]) {}
+        : low(fit.low.stored), high(fit.high.stored), firstIndices(fit.indices[0]),
+          lastIndices(fit.indices[1]) {}
 
     Line operator[](std::size_t lane) const {
-        const auto word = [&](const PerLane<std::int32_t>& words) { return static_cast<std::uint32_t>(words[lane]); };
-        return {word(low), word(high), word(firstIndices) | std::uint64_t{word(lastIndices)} << (8 * Mode::indexBits)};
+        const auto word = [&](const PerLane<std::int32_t>& words) {
+            return static_cast<std::uint32_t>(words[lane]);
+        };
+        return {word(low), word(high),
+                word(firstIndices) | std::uint64_t{word(lastIndices)} << (8 * Mode::indexBits)};
     }
 };
 
@@ -109,7 +115,9 @@ struct Queue {
         for (std::size_t i = 0; i < texels; ++i) {
             const Int words = hn::BitCast(Ints(), hn::Load(hn::RebindToUnsigned<Floats>(), pixels[i].data()));
             for (std::size_t c = 0; c < C; ++c)
-                block[i][c] = hn::ConvertTo(Floats(), hn::ShiftRightSame(words, static_cast<int>(8 * (firstChannel + c))) & hn::Set(Ints(), 0xff));
+                block[i][c] = hn::ConvertTo(
+                    Floats(), hn::ShiftRightSame(words, static_cast<int>(8 * (firstChannel + c))) &
+                                  hn::Set(Ints(), 0xff));
         }
     }
 };
@@ -147,7 +155,8 @@ HWY_INLINE Partition partitionAcross(const Block<3>& block, const Moments<3>& wh
     const Spread<3> b = spreadOf(second);
     // Eight steps along a line miss by about this share of the variance.
     constexpr float steppingLoss = 0.011F;
-    return {hn::Load(Ints(), numbers.data()), mask, second, hn::MulAdd(a.along + b.along, all(steppingLoss), a.off + b.off)};
+    return {hn::Load(Ints(), numbers.data()), mask, second,
+            hn::MulAdd(a.along + b.along, all(steppingLoss), a.off + b.off)};
 }
 
 HWY_INLINE void keepCheaper(Partition& best, const Partition& other) {
@@ -158,7 +167,8 @@ HWY_INLINE void keepCheaper(Partition& best, const Partition& other) {
     for (std::size_t a = 0; a < 3; ++a) {
         best.second.sum[a] = hn::IfThenElse(cheaper, other.second.sum[a], best.second.sum[a]);
         for (std::size_t b = 0; b <= a; ++b)
-            best.second.products[a][b] = hn::IfThenElse(cheaper, other.second.products[a][b], best.second.products[a][b]);
+            best.second.products[a][b] =
+                hn::IfThenElse(cheaper, other.second.products[a][b], best.second.products[a][b]);
     }
 }
 
@@ -170,11 +180,13 @@ HWY_NOINLINE void encodeSplit(Queue& queue) {
     Spread<3> plane = spreadOf(whole);
     Partition best = partitionAcross(block, whole, plane);
     for (std::size_t a = 0; a < 3; ++a)
-        plane.covariance[a] = addScaled(plane.covariance[a], plane.axis, hn::Neg(plane.along) * plane.axis[a]);
+        plane.covariance[a] =
+            addScaled(plane.covariance[a], plane.axis, hn::Neg(plane.along) * plane.axis[a]);
     findAxis(plane);
     keepCheaper(best, partitionAcross(block, whole, plane));
 
-    const Fit<3> first = fitLine<Mode1>(block, spreadOf(whole.without(best.second)), Subset{hn::Not(best.mask)});
+    const Fit<3> first =
+        fitLine<Mode1>(block, spreadOf(whole.without(best.second)), Subset{hn::Not(best.mask)});
     const Fit<3> second = fitLine<Mode1>(block, spreadOf(best.second), Subset{best.mask});
     const Lines<Mode1> firstLines(first);
     const Lines<Mode1> secondLines(second);
@@ -182,7 +194,8 @@ HWY_NOINLINE void encodeSplit(Queue& queue) {
     const PerLane<std::int32_t> numbers(best.number);
     for (std::size_t lane = 0; lane < queue.count; ++lane)
         if (errors[lane] < queue.errorToBeat[lane])
-            writeMode1(static_cast<unsigned>(numbers[lane]), firstLines[lane], secondLines[lane], queue.out[lane]);
+            writeMode1(static_cast<unsigned>(numbers[lane]), firstLines[lane], secondLines[lane],
+                       queue.out[lane]);
     queue.count = 0;
 }
 
@@ -194,7 +207,8 @@ HWY_NOINLINE void encodeOpaque(Queue& queue, Queue& split) {
     std::size_t poorCount = 0;
     for (std::size_t lane = 0; lane < queue.count; ++lane) {
         const Line line = lines[lane];
-        writeMode6({line.low | makePixel(0, 0, 0), line.high | makePixel(0, 0, 0), line.indices}, queue.out[lane]);
+        writeMode6({line.low | makePixel(0, 0, 0), line.high | makePixel(0, 0, 0), line.indices},
+                   queue.out[lane]);
         poor[poorCount] = lane;
         poorCount += errors[lane] > splitThreshold ? 1U : 0U;
     }
@@ -261,7 +275,9 @@ void encodeBc7(std::span<const EncodeJob> jobs) {
                 std::array<Pixel, texels> padded;
                 if (!Size{x + 4, y + 4}.fits(source.size)) {
                     for (int i = 0; i < int{texels}; ++i)
-                        padded[static_cast<std::size_t>(i)] = source.at(std::min(x + i % 4, source.size.width - 1), std::min(y + i / 4, source.size.height - 1));
+                        padded[static_cast<std::size_t>(i)] =
+                            source.at(std::min(x + i % 4, source.size.width - 1),
+                                      std::min(y + i / 4, source.size.height - 1));
                     corner = padded.data();
                     stride = 4;
                 }
@@ -294,7 +310,8 @@ void expandPage(std::span<const std::byte> blocks, Size size, std::byte* out) {
             const std::array<Pixel, bc7::texels> pixels = bc7::readBlock(block);
             const Size part = clip({x, y, {4, 4}}, size).size;
             for (int row = 0; row < part.height; ++row)
-                std::memcpy(out + (static_cast<std::size_t>(y + row) * size.width + x) * sizeof(Pixel), &pixels[std::size_t{4} * row], part.width * sizeof(Pixel));
+                std::memcpy(out + (static_cast<std::size_t>(y + row) * size.width + x) * sizeof(Pixel),
+                            &pixels[std::size_t{4} * row], part.width * sizeof(Pixel));
         }
     }
 }

@@ -16,7 +16,8 @@ namespace megatex {
 class InputFile {
 public:
     // Without O_NONBLOCK, opening a pipe would wait for ever.
-    explicit InputFile(const std::string& path) : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    explicit InputFile(const std::string& path)
+        : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
         if (descriptor_ < 0)
             throw std::system_error(errno, std::generic_category());
     }

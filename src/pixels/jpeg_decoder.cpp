@@ -25,7 +25,8 @@ class Input : public jpeg_source_mgr {
 public:
     explicit Input(std::span<const std::byte> bytes) : jpeg_source_mgr(callbacks()), memory_(bytes) {}
     explicit Input(const std::string& path)
-        : jpeg_source_mgr(callbacks()), file_(path), buffer_(std::make_unique_for_overwrite<std::byte[]>(bufferSize)) {}
+        : jpeg_source_mgr(callbacks()), file_(path),
+          buffer_(std::make_unique_for_overwrite<std::byte[]>(bufferSize)) {}
 
     /// Returns the first bytes.
     std::span<const std::byte> rewind() {
@@ -48,7 +49,9 @@ private:
             static_cast<Input*>(info->src)->fill(info);
             return TRUE;
         };
-        const auto skip = [](j_decompress_ptr info, long count) { static_cast<Input*>(info->src)->skip(count); };
+        const auto skip = [](j_decompress_ptr info, long count) {
+            static_cast<Input*>(info->src)->skip(count);
+        };
         return {nullptr, 0, nothing, fill, skip, jpeg_resync_to_restart, nothing};
     }
 
@@ -60,11 +63,13 @@ private:
 
     void fill(j_decompress_ptr info) {
         static constexpr std::array endMarker{std::byte{0xff}, std::byte{JPEG_EOI}};
-        const std::ptrdiff_t count = file_ && !ended ? file_->tryRead(offset_, {buffer_.get(), bufferSize}) : 0;
+        const std::ptrdiff_t count =
+            file_ && !ended ? file_->tryRead(offset_, {buffer_.get(), bufferSize}) : 0;
         if (count < 0)
             ERREXIT(info, JERR_FILE_READ);
         ended = count == 0;
-        supply(ended ? std::span<const std::byte>(endMarker) : std::span(buffer_.get(), static_cast<std::size_t>(count)));
+        supply(ended ? std::span<const std::byte>(endMarker)
+                     : std::span(buffer_.get(), static_cast<std::size_t>(count)));
     }
 
     void skip(long count) {
@@ -103,7 +108,8 @@ public:
         if (info_.num_components != 1 && info_.num_components != 3)
             return false;
         size_ = {static_cast<int>(info_.image_width), static_cast<int>(info_.image_height)};
-        subsampled_ = info_.num_components == 1 || (info_.max_h_samp_factor > 1 && info_.max_v_samp_factor > 1);
+        subsampled_ =
+            info_.num_components == 1 || (info_.max_h_samp_factor > 1 && info_.max_v_samp_factor > 1);
         // With several scans, libjpeg holds every coefficient.
         checkImageSize(size_, jpeg_has_multiple_scans(&info_) != FALSE ? 2 * info_.num_components : 0);
         readExif();
@@ -114,7 +120,9 @@ public:
     Size storedSize() const override { return size_; }
     Orientation orientation() const override { return orientation_; }
     bool subsamplesColor() const override { return subsampled_; }
-    std::string warning() const override { return errors_.lostData ? "the JPEG is cut off or damaged; it is shown as far as it goes" : ""; }
+    std::string warning() const override {
+        return errors_.lostData ? "the JPEG is cut off or damaged; it is shown as far as it goes" : "";
+    }
 
     int sourceMip(int mip) const override {
         return !exact_ && mip >= scaledMip && size_.longest() >= leastScaledSide ? scaledMip : 0;
@@ -145,14 +153,17 @@ public:
         // A progressive file that ends between two scans raises no warning.
         if (input_.ended && info_.progressive_mode != FALSE)
             for (int c = 0; c < info_.num_components; ++c)
-                errors_.lostData = errors_.lostData || std::ranges::any_of(info_.coef_bits[c], [](int bits) { return bits != 0; });
+                errors_.lostData = errors_.lostData || std::ranges::any_of(info_.coef_bits[c], [](int bits) {
+                                       return bits != 0;
+                                   });
     }
 
     std::optional<Raster> preview() override {
         if (!exif_ || exif_->size == 0 || size_.area() < leastPreviewPixels)
             return std::nullopt;
         try {
-            const std::unique_ptr<Decoder> decoder = openJpeg(std::as_bytes(std::span(exif_->data, exif_->size)), true);
+            const std::unique_ptr<Decoder> decoder =
+                openJpeg(std::as_bytes(std::span(exif_->data, exif_->size)), true);
             if (!decoder || decoder->storedSize().area() > leastPreviewPixels)
                 return std::nullopt;
             Raster thumbnail = decodeWhole(*decoder);
@@ -160,9 +171,12 @@ public:
                 profile_->toSrgb(thumbnail.pixels());
             // Cameras pad thumbnails to 4:3 with black bars.
             const Size full = thumbnail.size();
-            const double scale = std::min(full.width / static_cast<double>(size_.width), full.height / static_cast<double>(size_.height));
-            const Size used{std::max(1, static_cast<int>(size_.width * scale)), std::max(1, static_cast<int>(size_.height * scale))};
-            return copyClamped(thumbnail.view(), {(full.width - used.width) / 2, (full.height - used.height) / 2, used});
+            const double scale = std::min(full.width / static_cast<double>(size_.width),
+                                          full.height / static_cast<double>(size_.height));
+            const Size used{std::max(1, static_cast<int>(size_.width * scale)),
+                            std::max(1, static_cast<int>(size_.height * scale))};
+            return copyClamped(thumbnail.view(),
+                               {(full.width - used.width) / 2, (full.height - used.height) / 2, used});
         } catch (const std::runtime_error&) {
             return std::nullopt;
         }
@@ -179,7 +193,8 @@ private:
 
     void readExif() {
         for (const auto* marker = info_.marker_list; marker != nullptr && !exif_; marker = marker->next) {
-            if (marker->marker != JPEG_APP0 + 1 || marker->data_length < 6 || std::memcmp(marker->data, "Exif\0", 6) != 0)
+            if (marker->marker != JPEG_APP0 + 1 || marker->data_length < 6 ||
+                std::memcmp(marker->data, "Exif\0", 6) != 0)
                 continue;
             exif_.reset(exif_data_new());
             exif_data_unset_option(exif_.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
@@ -198,7 +213,8 @@ private:
         unsigned length = 0;
         errors_.guard([&] { jpeg_read_icc_profile(&info_, &icc, &length); });
         if (const std::unique_ptr<JOCTET, decltype(&std::free)> owner(icc, std::free); owner)
-            profile_ = ColorProfile::find({reinterpret_cast<const char*>(icc), length}, info_.num_components == 1);
+            profile_ =
+                ColorProfile::find({reinterpret_cast<const char*>(icc), length}, info_.num_components == 1);
     }
 
     Input input_;

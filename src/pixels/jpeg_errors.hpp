@@ -23,7 +23,8 @@ public:
         emit_message = [](j_common_ptr info, int level) {
             // Other warnings, such as stray bytes between markers, leave the picture whole.
             const int code = info->err->msg_code;
-            if (level < 0 && (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+            if (level < 0 &&
+                (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
                 static_cast<JpegErrors*>(info->err)->lostData = true;
         };
     }

@@ -23,7 +23,8 @@ Rect Orientation::storedRect(Rect displayed, Size storedSize) const {
 }
 
 Raster Orientation::display(RasterView stored) const {
-    const Pixel* corner = stored.row(flipY_ ? stored.size.height - 1 : 0) + (flipX_ ? stored.size.width - 1 : 0);
+    const Pixel* corner =
+        stored.row(flipY_ ? stored.size.height - 1 : 0) + (flipX_ ? stored.size.width - 1 : 0);
     std::ptrdiff_t across = flipX_ ? -1 : 1;
     std::ptrdiff_t down = flipY_ ? -stored.stride : stored.stride;
     if (transposed_)
@@ -40,7 +41,10 @@ Raster Orientation::display(RasterView stored) const {
 Rect clip(Rect rect, Size image) {
     const int x = std::max(rect.x, 0);
     const int y = std::max(rect.y, 0);
-    return {x, y, {std::min(rect.x + rect.size.width, image.width) - x, std::min(rect.y + rect.size.height, image.height) - y}};
+    return {x,
+            y,
+            {std::min(rect.x + rect.size.width, image.width) - x,
+             std::min(rect.y + rect.size.height, image.height) - y}};
 }
 
 Raster copyClamped(RasterView source, Rect rect) {

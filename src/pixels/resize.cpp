@@ -34,7 +34,10 @@ public:
         const auto [from, to] = bounds(output);
         const auto [first, last] = range(output);
         for (int i = first; i <= last; ++i, out += stride)
-            *out = first == last ? 1.0F : static_cast<float>((std::min(to, i + 1.0) - std::max<double>(from, i)) / (to - from));
+            *out =
+                first == last
+                    ? 1.0F
+                    : static_cast<float>((std::min(to, i + 1.0) - std::max<double>(from, i)) / (to - from));
     }
 
 private:
@@ -88,7 +91,8 @@ struct MipChain::State {
         if (step < steps.finest)
             return;
         if (ready == nullptr) {
-            encodeRow(stage.row(stage.rowsDone), stage.pitch, static_cast<std::size_t>(stage.size.width), encoded.data());
+            encodeRow(stage.row(stage.rowsDone), stage.pitch, static_cast<std::size_t>(stage.size.width),
+                      encoded.data());
             ready = encoded.data();
         }
         sink(step, stage.rowsDone, ready);
@@ -113,7 +117,8 @@ struct MipChain::State {
                 filterRow(blended, from.pitch, firstColumns.data(), columnWeights.data(), columnTaps,
                           static_cast<std::size_t>(to.size.width), to.row(to.rowsDone), to.pitch);
             else
-                halveRow(blended, from.pitch, static_cast<std::size_t>(from.size.width), to.row(to.rowsDone), to.pitch);
+                halveRow(blended, from.pitch, static_cast<std::size_t>(from.size.width), to.row(to.rowsDone),
+                         to.pitch);
             emit(index + 1, nullptr);
             ++to.rowsDone;
             cascade(index + 1);
@@ -121,7 +126,8 @@ struct MipChain::State {
     }
 };
 
-MipChain::MipChain(Size source, Window window, Size first, MipRange steps, RowSink sink) : state_(std::make_unique<State>()) {
+MipChain::MipChain(Size source, Window window, Size first, MipRange steps, RowSink sink)
+    : state_(std::make_unique<State>()) {
     State& s = *state_;
     s.steps = steps;
     s.sink = std::move(sink);
@@ -167,7 +173,8 @@ MipChain::~MipChain() = default;
 
 void MipChain::push(const Pixel* row) {
     Stage& source = state_->stages.front();
-    const bool opaque = decodeRow(row, static_cast<std::size_t>(source.size.width), source.row(source.rowsDone), source.pitch);
+    const bool opaque = decodeRow(row, static_cast<std::size_t>(source.size.width),
+                                  source.row(source.rowsDone), source.pitch);
     state_->emit(0, opaque ? row : nullptr);
     ++source.rowsDone;
     state_->cascade(0);
@@ -177,8 +184,9 @@ namespace {
 
 Raster reduce(RasterView source, Window window, Size first, int step) {
     Raster result(mipSize(first, step));
-    MipChain chain(source.size, window, first, {step, step},
-                   [&](int, int y, const Pixel* row) { std::copy_n(row, result.size().width, result.row(y)); });
+    MipChain chain(source.size, window, first, {step, step}, [&](int, int y, const Pixel* row) {
+        std::copy_n(row, result.size().width, result.row(y));
+    });
     for (int y = 0; y < source.size.height; ++y)
         chain.push(source.row(y));
     return result;

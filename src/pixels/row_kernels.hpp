@@ -17,13 +17,14 @@ bool decodeRow(const Pixel* in, std::size_t width, float* out, std::size_t pitch
 void encodeRow(const float* in, std::size_t pitch, std::size_t width, Pixel* out);
 
 /// The weighted sum of `count` runs of `length` floats.
-void blendRows(const float* const* rows, const float* weights, std::size_t count, std::size_t length, float* out);
+void blendRows(const float* const* rows, const float* weights, std::size_t count, std::size_t length,
+               float* out);
 
 /// Reduces to half the width, rounded up, over the same span.
 void halveRow(const float* in, std::size_t inPitch, std::size_t inWidth, float* out, std::size_t outPitch);
 
 /// Pixel x is the sum over k of weights[k * outPitch + x] * in[first[x] + k].
-void filterRow(const float* in, std::size_t inPitch, const std::int32_t* first, const float* weights, std::size_t taps,
-               std::size_t outWidth, float* out, std::size_t outPitch);
+void filterRow(const float* in, std::size_t inPitch, const std::int32_t* first, const float* weights,
+               std::size_t taps, std::size_t outWidth, float* out, std::size_t outPitch);
 
 } // namespace megatex

@@ -11,7 +11,8 @@ constexpr std::size_t maxFades = 1024;
 
 } // namespace
 
-ImageTable::ImageTable(Workspace& work) : work_(work), levels_(static_cast<std::size_t>(work.layout().levels())) {}
+ImageTable::ImageTable(Workspace& work)
+    : work_(work), levels_(static_cast<std::size_t>(work.layout().levels())) {}
 
 void ImageTable::add(std::uint32_t count) {
     const std::uint32_t first = this->count();
@@ -40,14 +41,19 @@ void ImageTable::tally(std::uint32_t id, int sign) {
         pinCounts_[static_cast<std::size_t>(std::min(image.pinned, image.wanted))] += sign;
     // Losing a coarse page costs the finer ones too, so each is worth the area that the image wants.
     const std::int64_t worth = std::int64_t{1} << (2 * image.wanted);
-    for (int level = work_.layout().identityLevels(); level <= std::min(image.resident, image.wanted); ++level)
+    for (int level = work_.layout().identityLevels(); level <= std::min(image.resident, image.wanted);
+         ++level)
         work_.slots.addWorth(address(id, level), sign * (level <= image.pinned ? Slots::priceless : worth));
 }
 
 void ImageTable::file(std::uint32_t id) {
     ImageState& image = images_[id];
-    const int finest = image.removed ? -1 : image.failed ? image.resident : image.stale ? maxLevels : image.native;
-    image.wanted = static_cast<std::int8_t>(std::min<int>(std::max({image.seen, image.prefetched, image.pinned}), finest));
+    const int finest = image.removed  ? -1
+                       : image.failed ? image.resident
+                       : image.stale  ? maxLevels
+                                      : image.native;
+    image.wanted = static_cast<std::int8_t>(
+        std::min<int>(std::max({image.seen, image.prefetched, image.pinned}), finest));
     tally(id, 1);
     if (List* list = listOf(image)) {
         image.previous = list->last;
@@ -85,8 +91,8 @@ Entry ImageTable::entryOf(std::uint32_t id, int fade) {
     const ImageState& image = images_[id];
     if (image.resident < 0)
         return encodeAbsent(image.averageColor);
-    return pack({true, work_.layout().positionOf(address(id, image.resident)), image.resident, image.averageColor,
-                 mipSize(image.size, image.native - image.resident), fade});
+    return pack({true, work_.layout().positionOf(address(id, image.resident)), image.resident,
+                 image.averageColor, mipSize(image.size, image.native - image.resident), fade});
 }
 
 bool ImageTable::startFade(std::uint32_t id, bool hold) {
@@ -117,6 +123,7 @@ void ImageTable::writeChanges() {
     }
 
     using namespace glsl;
+    const Shape shape = work_.layout().shape(0);
     const std::size_t stride = 1 + megaEntryStride * Entry{}.size() + megaRowHeader + levels_;
     work_.plan.imageWrites.resize(dirty_.size() * stride);
     auto out = work_.plan.imageWrites.begin();
@@ -125,11 +132,18 @@ void ImageTable::writeChanges() {
         image.dirty = false;
         const Fade* fade = image.fading ? &fades_.at(id) : nullptr;
         *out++ = id;
-        out = std::ranges::copy(entryOf(id, fade != nullptr ? work_.fadeSince(fade->start) : fullFade), out).out;
+        out = std::ranges::copy(entryOf(id, fade != nullptr ? work_.fadeSince(fade->start) : fullFade), out)
+                  .out;
         out = std::ranges::copy(fade != nullptr ? fade->outgoing : encodeAbsent(image.averageColor), out).out;
-        *out++ = image.size.empty() ? 0 : static_cast<uint>(image.size.width | image.native << megaRowLevelShift);
-        *out++ = static_cast<uint>(image.size.height | (image.resident + 1) << megaRowLevelShift) |
-                 (image.fading ? megaFadingBit : 0) | (image.failed ? megaFailedBit : 0) | (image.stale ? megaStaleBit : 0);
+        *out++ = image.size.empty()
+                     ? 0
+                     : static_cast<uint>(image.size.width | image.native << megaRowLevelShift) ^
+                           shape.megaBlankWidth;
+        *out++ = static_cast<uint>(image.size.empty() ? 0 : image.size.height ^ shape.megaTopPageHeight) |
+                 static_cast<uint>(image.resident + 1) << megaRowLevelShift |
+                 static_cast<uint>(image.fading ? 0 : std::max<int>(image.resident, 0)) << megaSteadyShift |
+                 (image.fading ? megaFadingBit : 0) | (image.failed ? megaFailedBit : 0) |
+                 (image.stale ? megaStaleBit : 0);
         out = std::copy_n(&address(id, 0), levels_, out);
     }
     dirty_.clear();

@@ -69,7 +69,9 @@ public:
     std::array<std::int64_t, maxLevels> wantCounts() const { return wantCounts_; }
 
     /// The calls below are for use within edit().
-    std::uint32_t& address(std::uint32_t id, int level) { return addresses_[id * levels_ + static_cast<std::size_t>(level)]; }
+    std::uint32_t& address(std::uint32_t id, int level) {
+        return addresses_[id * levels_ + static_cast<std::size_t>(level)];
+    }
     void markDirty(std::uint32_t id);
     /// Starts to fade out what the image shows now. With `hold`, the fade takes over that page's slot and
     /// releases it at the end. Returns false if there is to be no fade.

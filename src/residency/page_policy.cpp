@@ -24,14 +24,17 @@ std::uint8_t priorityOf(const ImageState& image) {
         return backgroundPriority - 1;
     if (image.resident < 0)
         return static_cast<std::uint8_t>(smallness);
-    return static_cast<std::uint8_t>(maxLevels * (image.wanted - image.firstMissing() > 0 ? 1 : 2) + smallness);
+    return static_cast<std::uint8_t>(maxLevels * (image.wanted - image.firstMissing() > 0 ? 1 : 2) +
+                                     smallness);
 }
 
 } // namespace
 
 PagePolicy::PagePolicy(Workspace& work)
-    : work_(work), images_(work), top_(work.layout().levels() - 1), firstPooled_(work.layout().identityLevels()) {
-    while (work.layout().isIdentity(fillLevel_ + 1) && work.layout().pageSize(fillLevel_ + 1).longest() <= largestFillPage)
+    : work_(work), images_(work), top_(work.layout().levels() - 1),
+      firstPooled_(work.layout().identityLevels()) {
+    while (work.layout().isIdentity(fillLevel_ + 1) &&
+           work.layout().pageSize(fillLevel_ + 1).longest() <= largestFillPage)
         ++fillLevel_;
 }
 
@@ -53,12 +56,15 @@ void PagePolicy::changeWant(std::uint32_t id, Change change) {
 }
 
 void PagePolicy::want(std::uint32_t id, int level) {
-    changeWant(id, [&](ImageState& image) { image.seen = static_cast<std::int8_t>(std::clamp(level, -1, top_)); });
+    changeWant(
+        id, [&](ImageState& image) { image.seen = static_cast<std::int8_t>(std::clamp(level, -1, top_)); });
 }
 
 void PagePolicy::prefetch(std::uint32_t id, int level, int frames) {
     prefetchEnds_[id] = work_.frame + static_cast<std::uint64_t>(std::max(frames, 0));
-    changeWant(id, [&](ImageState& image) { image.prefetched = static_cast<std::int8_t>(std::clamp(level, -1, top_)); });
+    changeWant(id, [&](ImageState& image) {
+        image.prefetched = static_cast<std::int8_t>(std::clamp(level, -1, top_));
+    });
 }
 
 void PagePolicy::expirePrefetches() {
@@ -74,7 +80,8 @@ void PagePolicy::pin(std::uint32_t id, int level) {
         pins_.erase(id);
     else
         pins_.insert(id);
-    changeWant(id, [&](ImageState& image) { image.pinned = static_cast<std::int8_t>(std::clamp(level, -1, top_)); });
+    changeWant(
+        id, [&](ImageState& image) { image.pinned = static_cast<std::int8_t>(std::clamp(level, -1, top_)); });
 }
 
 void PagePolicy::replace(std::uint32_t id) {
@@ -157,7 +164,8 @@ void PagePolicy::fail(std::uint32_t id, ImageState& image) {
     images_.markDirty(id);
 }
 
-void PagePolicy::place(std::uint32_t id, ImageState& image, int first, int last, std::vector<Placement>& placements) {
+void PagePolicy::place(std::uint32_t id, ImageState& image, int first, int last,
+                       std::vector<Placement>& placements) {
     const MegaTextureLayout& layout = work_.layout();
     for (int level = first; level <= last; ++level) {
         if (level < firstPooled_) {
@@ -237,7 +245,8 @@ bool PagePolicy::startLoad(std::uint32_t id, int wanted, int rank) {
     const ImageState& before = images_[id];
     const int first = before.firstMissing();
     int last = std::max(first, firstPooled_) - 1;
-    while (last < wanted && (work_.slots.room(last + 1) > 0 || (work_.slots.room(last + 1) == 0 && evictOne(last + 1, rank))))
+    while (last < wanted &&
+           (work_.slots.room(last + 1) > 0 || (work_.slots.room(last + 1) == 0 && evictOne(last + 1, rank))))
         ++last;
     last = std::min(last, std::max(wanted, fillLevel_));
     if (last < first)
@@ -250,14 +259,16 @@ bool PagePolicy::startLoad(std::uint32_t id, int wanted, int rank) {
         image.background = image.wanted < 0;
         ++(image.background ? backgroundInFlight_ : askedInFlight_);
         bytesInFlight_ += static_cast<std::int64_t>(work_.layout().pageBytes(last));
-        work_.plan.pageLoads.push_back({id, image.ticket, static_cast<std::uint8_t>(first), static_cast<std::uint8_t>(last),
-                                        priorityOf(image), image.resident < 0});
+        work_.plan.pageLoads.push_back({id, image.ticket, static_cast<std::uint8_t>(first),
+                                        static_cast<std::uint8_t>(last), priorityOf(image),
+                                        image.resident < 0});
     });
     return true;
 }
 
 bool PagePolicy::mayStartAsked() const {
-    return workLeft_ > 0 && askedInFlight_ < framesOfLoads * work_.config.workPerFrame && bytesInFlight_ < maxBytesInFlight;
+    return workLeft_ > 0 && askedInFlight_ < framesOfLoads * work_.config.workPerFrame &&
+           bytesInFlight_ < maxBytesInFlight;
 }
 
 void PagePolicy::startAsked(int resident, int wanted) {
@@ -279,13 +290,15 @@ void PagePolicy::startBackground(int resident) {
 bool PagePolicy::schedule() {
     workLeft_ = work_.config.workPerFrame;
     for (int level = top_; level >= firstPooled_; --level)
-        while (work_.slots.room(level) < 0 && !work_.slots.emptying(level) && workLeft_ > 0 && evictOne(level, pinnedRank))
+        while (work_.slots.room(level) < 0 && !work_.slots.emptying(level) && workLeft_ > 0 &&
+               evictOne(level, pinnedRank))
             --workLeft_;
 
     for (const std::uint32_t id : pins_) {
         const ImageState& image = images_[id];
         const int level = std::min(image.pinned, image.wanted);
-        if (image.ticket == 0 && level >= image.firstMissing() && mayStartAsked() && startLoad(id, level, pinnedRank))
+        if (image.ticket == 0 && level >= image.firstMissing() && mayStartAsked() &&
+            startLoad(id, level, pinnedRank))
             --workLeft_;
     }
     for (const int row : {-1, ImageTable::staleRow})

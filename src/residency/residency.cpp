@@ -33,7 +33,8 @@ struct Residency::State {
 Residency::Residency(MegaTextureLayout layout, const ResidencyConfig& config, std::uint32_t imageCount)
     : state_(std::make_unique<State>(std::move(layout), config)) {
     if (config.workPerFrame < 1 || config.uploadBytesPerFrame < 1)
-        throw std::invalid_argument("nothing could ever load; make workPerFrame and uploadBytesPerFrame positive");
+        throw std::invalid_argument(
+            "nothing could ever load; make workPerFrame and uploadBytesPerFrame positive");
     add(imageCount);
 }
 
@@ -96,7 +97,8 @@ const Plan& Residency::finishFrame() {
     s.tiles.schedule();
     s.pages.images().writeChanges();
     s.tiles.writeChanges();
-    s.changing = workLeft || s.work.slots.moving() || s.work.slots.retiring() || s.pages.images().fading() || s.tiles.fading();
+    s.changing = workLeft || s.work.slots.moving() || s.work.slots.retiring() || s.pages.images().fading() ||
+                 s.tiles.fading();
     std::swap(s.finished, s.work.plan);
     s.work.plan.clear();
     return s.finished;
@@ -104,7 +106,8 @@ const Plan& Residency::finishFrame() {
 
 void Residency::add(std::uint32_t count) {
     if (std::int64_t{imageCount()} + count > layout().imageCount())
-        throw std::length_error(text("the layout has room for ", layout().imageCount(), " images; raise its imageCount to ",
+        throw std::length_error(text("the layout has room for ", layout().imageCount(),
+                                     " images; raise its imageCount to ",
                                      std::int64_t{imageCount()} + count));
     state_->pages.images().add(count);
     state_->changing = true;

@@ -37,8 +37,11 @@ public:
             for (std::size_t from = end_; from-- > first_;) {
                 // Above the ceiling, a layer of wanted pages is only worth emptying for a lasting change.
                 const bool reluctant = to >= ceiling_ && need(to, demand_.pinned[to]) <= held(to);
-                const std::int64_t keep = reluctant ? std::min(target_[from] + 1, std::max(fullNeed(from), target_[from])) : target_[from];
-                while (held(to) < target_[to] && held(from) > keep && slots.moveLayer(static_cast<int>(from), static_cast<int>(to)))
+                const std::int64_t keep =
+                    reluctant ? std::min(target_[from] + 1, std::max(fullNeed(from), target_[from]))
+                              : target_[from];
+                while (held(to) < target_[to] && held(from) > keep &&
+                       slots.moveLayer(static_cast<int>(from), static_cast<int>(to)))
                     ++moved;
             }
         }
@@ -47,8 +50,12 @@ public:
 
 private:
     std::int64_t held(std::size_t pool) const { return std::ssize(layout_.layers(static_cast<int>(pool))); }
-    std::int64_t spare() const { return total_ - std::accumulate(target_.begin(), target_.end(), std::int64_t{0}); }
-    std::int64_t need(std::size_t pool, std::int64_t pages) const { return layout_.layersFor(static_cast<int>(pool), pages); }
+    std::int64_t spare() const {
+        return total_ - std::accumulate(target_.begin(), target_.end(), std::int64_t{0});
+    }
+    std::int64_t need(std::size_t pool, std::int64_t pages) const {
+        return layout_.layersFor(static_cast<int>(pool), pages);
+    }
     std::int64_t fullNeed(std::size_t pool) const { return need(pool, demand_.wanted[pool]); }
 
     void grow(std::size_t pool, std::int64_t layers) {
@@ -59,7 +66,8 @@ private:
     std::int64_t shortfall(std::int64_t images) const {
         std::int64_t layers = 0;
         for (std::size_t level = ceiling_; level < tiles_; ++level)
-            layers += std::max<std::int64_t>(0, need(level, std::min(images, demand_.wanted[level])) - target_[level]);
+            layers += std::max<std::int64_t>(0, need(level, std::min(images, demand_.wanted[level])) -
+                                                    target_[level]);
         return layers;
     }
 
@@ -89,7 +97,8 @@ private:
 bool shareLayers(Workspace& work, const Demand& demand) {
     const Sharing sharing(work.layout(), demand);
     work.totals.movedLayers += sharing.moveLayers(work.slots);
-    return sharing.fits() && demand.wanted[static_cast<std::size_t>(work.layout().tilePool())] <= maxResidentTiles;
+    return sharing.fits() &&
+           demand.wanted[static_cast<std::size_t>(work.layout().tilePool())] <= maxResidentTiles;
 }
 
 } // namespace megatex

@@ -101,7 +101,8 @@ private:
 
 /// What the page and tile policies share within a frame.
 struct Workspace {
-    Workspace(MegaTextureLayout layout, const ResidencyConfig& settings) : slots(std::move(layout)), config(settings) {}
+    Workspace(MegaTextureLayout layout, const ResidencyConfig& settings)
+        : slots(std::move(layout)), config(settings) {}
 
     Slots slots;
     ResidencyConfig config;

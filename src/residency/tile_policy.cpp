@@ -26,7 +26,8 @@ bool TilePolicy::exists(const TileId& tile) const {
 bool TilePolicy::want(std::span<const TileId> tiles) {
     std::vector<TileId> valid;
     if (work_.layout().hasTiles())
-        std::ranges::copy_if(tiles, std::back_inserter(valid), [&](const TileId& tile) { return exists(tile); });
+        std::ranges::copy_if(tiles, std::back_inserter(valid),
+                             [&](const TileId& tile) { return exists(tile); });
     std::ranges::sort(valid);
     if (valid != requested_) {
         requested_ = std::move(valid);
@@ -95,7 +96,8 @@ void TilePolicy::evictOwner(std::uint32_t owner) {
 }
 
 void TilePolicy::forget(std::uint32_t image) {
-    for (auto it = tiles_.lower_bound({image}); it != tiles_.end() && it->first.image == image; it = tiles_.lower_bound({image}))
+    for (auto it = tiles_.lower_bound({image}); it != tiles_.end() && it->first.image == image;
+         it = tiles_.lower_bound({image}))
         drop(TileId{it->first});
     if (std::erase_if(requested_, [&](const TileId& tile) { return tile.image == image; }) > 0)
         demandOutdated_ = true;
@@ -108,7 +110,8 @@ void TilePolicy::select() {
     victims_.clear();
     std::int64_t room = selectedBudget_;
     for (auto begin = demand_.begin(); begin != demand_.end() && room > 0;) {
-        const auto end = std::find_if(begin, demand_.end(), [&](const TileId& tile) { return levelOf(tile) != levelOf(*begin); });
+        const auto end = std::find_if(begin, demand_.end(),
+                                      [&](const TileId& tile) { return levelOf(tile) != levelOf(*begin); });
         const std::size_t missingBefore = missing_.size();
         for (; begin != end; ++begin) {
             const auto found = tiles_.find(*begin);
@@ -168,12 +171,14 @@ void TilePolicy::schedule() {
         ++inFlight_;
         // After the pages that blank and blurred images wait for, and the coarser first.
         const int priority = std::min(3 * maxLevels + levelOf(id) - pool_, backgroundPriority - 2);
-        work_.plan.tileLoads.push_back({id, images_[id.image].size, ticket, static_cast<std::uint8_t>(priority)});
+        work_.plan.tileLoads.push_back(
+            {id, images_[id.image].size, ticket, static_cast<std::uint8_t>(priority)});
     }
 }
 
 void TilePolicy::write(const TileId& id, const Tile& tile) {
-    table_.set(id, tile.address, isCoarsest(id) ? 0 : tiles_.at(id.parent()).address, work_.fadeSince(tile.arrival));
+    table_.set(id, tile.address, isCoarsest(id) ? 0 : tiles_.at(id.parent()).address,
+               work_.fadeSince(tile.arrival));
 }
 
 Verdict TilePolicy::offer(const TileLoad& load, bool failed, std::vector<Placement>& placements) {

@@ -18,14 +18,16 @@ constexpr std::uint32_t homeOf(std::uint32_t image, std::uint32_t key) {
 
 std::uint32_t TileTable::find(const TileId& tile) const {
     std::uint32_t bucket = homeOf(tile.image, tile.key());
-    while (buckets_[bucket][1] != 0 && (buckets_[bucket][1] != tile.key() || (buckets_[bucket][0] & glsl::megaIdMask) != tile.image))
+    while (buckets_[bucket][1] != 0 &&
+           (buckets_[bucket][1] != tile.key() || (buckets_[bucket][0] & glsl::megaIdMask) != tile.image))
         bucket = wrap(bucket + 1);
     return bucket;
 }
 
 void TileTable::set(const TileId& tile, std::uint32_t address, std::uint32_t parentAddress, int fade) {
     const std::uint32_t bucket = find(tile);
-    buckets_[bucket] = {tile.image | static_cast<std::uint32_t>(fullFade - fade) << glsl::megaIdBits, tile.key(), address, parentAddress};
+    buckets_[bucket] = {tile.image | static_cast<std::uint32_t>(fullFade - fade) << glsl::megaIdBits,
+                        tile.key(), address, parentAddress};
     changed_.push_back(bucket);
 }
 

@@ -59,7 +59,8 @@ void store(Database& database, const Batch& batch) {
         database.run("REPLACE INTO chunks VALUES(?, ?)", key, chunk);
     }
     for (const auto& [place, bytes] : batch.blobs)
-        database.run("REPLACE INTO blobs VALUES(?, ?, ?)", place.first, static_cast<std::int64_t>(place.second), bytes);
+        database.run("REPLACE INTO blobs VALUES(?, ?, ?)", place.first,
+                     static_cast<std::int64_t>(place.second), bytes);
 }
 
 /// Puts an image's pages together from its tiers. `find(tier)` gives a payload, or nothing.
@@ -74,14 +75,16 @@ std::optional<Pages> assemble(const PageRequest& request, Find find) {
     pages.averageColor = header.averageColor;
     pages.mips = request.mipsFor(header.size);
     const int baseMip = mipFitting(header.size, {4, 4});
-    pages.bytes.reserve(base.size() + encodedBytes(mipSize(header.size, pages.mips.finest), request.format) * 3 / 2);
+    pages.bytes.reserve(base.size() +
+                        encodedBytes(mipSize(header.size, pages.mips.finest), request.format) * 3 / 2);
     int mip = pages.mips.coarsest;
     if (mip >= baseMip) {
         appendBytes(pages.bytes, base);
         // A ladder that is longer than the image repeats its last mip.
         const std::size_t texel = encodedBytes({1, 1}, request.format);
         for (int extra = lastMip(header.size); extra < mip && base.size() >= texel; ++extra)
-            pages.bytes.insert(pages.bytes.begin(), base.begin(), base.begin() + static_cast<std::ptrdiff_t>(texel));
+            pages.bytes.insert(pages.bytes.begin(), base.begin(),
+                               base.begin() + static_cast<std::ptrdiff_t>(texel));
         pages.mips = {std::min(pages.mips.finest, baseMip), std::max(mip, lastMip(header.size))};
         mip = baseMip - 1;
     }
@@ -166,7 +169,8 @@ struct Cache::State {
     }
 };
 
-Cache::Cache(const std::filesystem::path& folder, std::uint64_t limit) : state_(std::make_unique<State>(folder, limit)) {}
+Cache::Cache(const std::filesystem::path& folder, std::uint64_t limit)
+    : state_(std::make_unique<State>(folder, limit)) {}
 
 Cache::~Cache() {
     flush();
@@ -221,7 +225,8 @@ void Cache::read(std::span<Lookup> lookups) {
                     row.data.assign(data.begin(), data.end());
                     row.records = parseChunk(row.data, place.key);
                 }
-                const bool found = place.slot < row.records.size() && row.records[place.slot].stamp == lookup.key.stamp;
+                const bool found =
+                    place.slot < row.records.size() && row.records[place.slot].stamp == lookup.key.stamp;
                 return found ? row.records[place.slot].payload : ByteView();
             });
         }
@@ -235,7 +240,8 @@ void Cache::write(const CacheKey& key, PageFormat format, const Pages& pages) {
     const bool hasBase = pages.mips.coarsest >= last && pages.mips.finest <= baseMip;
     if (hasBase)
         append(tiers[0], Header{pages.size, pages.averageColor});
-    for (int mip = std::min(hasBase ? last : baseMip - 1, pages.mips.coarsest); mip >= pages.mips.finest; --mip) {
+    for (int mip = std::min(hasBase ? last : baseMip - 1, pages.mips.coarsest); mip >= pages.mips.finest;
+         --mip) {
         const Size size = mipSize(pages.size, mip);
         if (size.longest() <= key.storeEdge && tierOf(size) < tierCount)
             appendBytes(tiers[static_cast<std::size_t>(tierOf(size))], pages.page(mip, format));
@@ -267,7 +273,8 @@ std::optional<Bytes> Cache::readBlob(const CacheKey& key, std::uint64_t number) 
     }
     if (!result) {
         state_->file.use(false, [&](Database& database) {
-            Query row = database.query("SELECT data FROM blobs WHERE image = ? AND number = ?", imageKey(key), static_cast<std::int64_t>(number));
+            Query row = database.query("SELECT data FROM blobs WHERE image = ? AND number = ?", imageKey(key),
+                                       static_cast<std::int64_t>(number));
             if (row.next())
                 open(row.bytes(0));
         });
@@ -280,7 +287,8 @@ void Cache::writeBlob(const CacheKey& key, std::uint64_t number, std::span<const
     sealed.reserve(bytes.size() + sizeof(std::uint64_t));
     appendBytes(sealed, bytes);
     seal(sealed, blobSeed(key, number));
-    state_->gather([&](Batch& batch) { return (batch.blobs[{imageKey(key), number}] = std::move(sealed)).size(); });
+    state_->gather(
+        [&](Batch& batch) { return (batch.blobs[{imageKey(key), number}] = std::move(sealed)).size(); });
 }
 
 bool Cache::flush() {

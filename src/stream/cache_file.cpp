@@ -28,7 +28,8 @@ constexpr const char* schema = R"(
 /// Keeps two processes from setting up or replacing the file at once, which SQLite reports as busy at once.
 class FolderLock {
 public:
-    explicit FolderLock(const fs::path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    explicit FolderLock(const fs::path& folder)
+        : descriptor_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
         ::flock(descriptor_, LOCK_EX);
     }
     ~FolderLock() { ::close(descriptor_); }

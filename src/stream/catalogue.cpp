@@ -48,7 +48,8 @@ private:
         mapped_ = true;
         count_ = 0;
         indices_.reserve(static_cast<std::size_t>(std::ranges::count(stored_, '\0')));
-        for (std::size_t begin = 0, end = 0; (end = stored_.find('\0', begin)) != std::string_view::npos; begin = end + 1)
+        for (std::size_t begin = 0, end = 0; (end = stored_.find('\0', begin)) != std::string_view::npos;
+             begin = end + 1)
             indices_.emplace(stored_.substr(begin, end - begin), count_++);
     }
 
@@ -61,7 +62,8 @@ private:
 };
 
 std::uint64_t bytesInUse(Database& database) {
-    const std::int64_t pages = database.number("PRAGMA page_count") - database.number("PRAGMA freelist_count");
+    const std::int64_t pages =
+        database.number("PRAGMA page_count") - database.number("PRAGMA freelist_count");
     return static_cast<std::uint64_t>(pages * database.number("PRAGMA page_size"));
 }
 
@@ -71,12 +73,16 @@ bool numberGroup(Database& database, Cache::Group& group, bool writes) {
     using namespace std::chrono;
     const std::int64_t now = duration_cast<seconds>(system_clock::now().time_since_epoch()).count();
     if (writes)
-        database.run("INSERT INTO groups(name, used) SELECT ?1, 0 WHERE NOT EXISTS (SELECT 1 FROM groups WHERE name = ?1)", bytesOf(group.name));
+        database.run("INSERT INTO groups(name, used) SELECT ?1, 0 WHERE NOT EXISTS (SELECT 1 FROM groups "
+                     "WHERE name = ?1)",
+                     bytesOf(group.name));
 
     Bytes names;
     std::int64_t used = 0;
     {
-        Query row = database.query("SELECT id, used, names FROM groups LEFT JOIN members USING(id) WHERE name = ?", bytesOf(group.name));
+        Query row =
+            database.query("SELECT id, used, names FROM groups LEFT JOIN members USING(id) WHERE name = ?",
+                           bytesOf(group.name));
         if (!row.next())
             return false;
         group.id = static_cast<std::uint32_t>(row.number(0));
@@ -84,7 +90,8 @@ bool numberGroup(Database& database, Cache::Group& group, bool writes) {
         const ByteView stored = unseal(row.bytes(2), group.id).value_or(ByteView());
         Members members(textOf(stored));
         group.indices.resize(group.members.size());
-        std::ranges::transform(group.members, group.indices.begin(), [&](std::string_view name) { return members.indexOf(name); });
+        std::ranges::transform(group.members, group.indices.begin(),
+                               [&](std::string_view name) { return members.indexOf(name); });
         if (!members.added().empty()) {
             appendBytes(names, stored);
             appendBytes(names, bytesOf(members.added()));
@@ -106,13 +113,16 @@ std::vector<Cache::Usage> listGroups(Database& database) {
         const std::int64_t first = ChunkPlace::firstKey(row.number(0));
         const std::int64_t end = ChunkPlace::firstKey(row.number(0) + 1);
         Cache::Usage usage{std::string(textOf(row.bytes(1)))};
-        usage.bytes = static_cast<std::uint64_t>(database.number("SELECT sum(length(data)) FROM chunks WHERE key >= ? AND key < ?", first, end) +
-                                                 database.number("SELECT sum(length(data)) FROM blobs WHERE image >= ? AND image < ?", first, end));
+        usage.bytes = static_cast<std::uint64_t>(
+            database.number("SELECT sum(length(data)) FROM chunks WHERE key >= ? AND key < ?", first, end) +
+            database.number("SELECT sum(length(data)) FROM blobs WHERE image >= ? AND image < ?", first,
+                            end));
         for (const PageFormat format : {PageFormat::rgba8, PageFormat::bc7}) {
             const CacheKey start{static_cast<std::uint32_t>(row.number(0))};
             std::uint64_t images = 0;
-            Query chunk = database.query("SELECT key, data FROM chunks WHERE key >= ? AND key < ?",
-                                         ChunkPlace::of(start, format, 0).key, ChunkPlace::of(start, format, 1).key);
+            Query chunk =
+                database.query("SELECT key, data FROM chunks WHERE key >= ? AND key < ?",
+                               ChunkPlace::of(start, format, 0).key, ChunkPlace::of(start, format, 1).key);
             while (chunk.next())
                 for (const Record& record : parseChunk(chunk.bytes(1), chunk.number(0)))
                     images += record.payload.empty() ? 0U : 1U;
@@ -124,7 +134,8 @@ std::vector<Cache::Usage> listGroups(Database& database) {
     return groups;
 }
 
-bool makeRoom(Database& database, std::uint64_t limit, std::uint64_t incoming, const std::set<std::uint32_t>& inUse) {
+bool makeRoom(Database& database, std::uint64_t limit, std::uint64_t incoming,
+              const std::set<std::uint32_t>& inUse) {
     const auto fits = [&] { return bytesInUse(database) + incoming <= limit; };
     if (fits())
         return true;

@@ -17,7 +17,8 @@ std::vector<Cache::Usage> listGroups(Database& database);
 
 /// Makes room for `incoming` more bytes by evicting groups that are not in use, the least recently
 /// used first. Returns whether there is room.
-bool makeRoom(Database& database, std::uint64_t limit, std::uint64_t incoming, const std::set<std::uint32_t>& inUse);
+bool makeRoom(Database& database, std::uint64_t limit, std::uint64_t incoming,
+              const std::set<std::uint32_t>& inUse);
 
 /// Blobs are filed under this.
 inline std::int64_t imageKey(const CacheKey& key) {

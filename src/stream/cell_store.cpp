@@ -46,7 +46,8 @@ Bytes compress(RasterView cell, bool lossy, bool subsampleColor) {
         return encodeJpeg(cell, jpegQuality, subsampleColor);
     const Raster packed = copyClamped(cell, {0, 0, cell.size});
     Bytes bytes(ZSTD_compressBound(packed.pixels().size_bytes()));
-    const std::size_t size = ZSTD_compress(bytes.data(), bytes.size(), packed.pixels().data(), packed.pixels().size_bytes(), 1);
+    const std::size_t size =
+        ZSTD_compress(bytes.data(), bytes.size(), packed.pixels().data(), packed.pixels().size_bytes(), 1);
     if (ZSTD_isError(size) != 0)
         throw std::runtime_error(ZSTD_getErrorName(size));
     return {bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(size)};
@@ -98,7 +99,8 @@ void CellStore::build(Decoder& decoder, MipRange mips, bool exact, const std::fu
         for (int x = 0; x * cellEdge < size.width; ++x) {
             const RasterView cell = strip.view().part({x * cellEdge, 0, cellRect(size, x, cellY).size});
             // A reduced mip has as much detail in its colour as in its brightness.
-            put(cellNumber(mip, x, cellY), compress(cell, !exact && size.area() >= leastLossyPixels, subsampled && mip == 0));
+            put(cellNumber(mip, x, cellY),
+                compress(cell, !exact && size.area() >= leastLossyPixels, subsampled && mip == 0));
         }
         return strip;
     };
@@ -110,7 +112,8 @@ void CellStore::build(Decoder& decoder, MipRange mips, bool exact, const std::fu
     };
     std::vector<Level> levels(static_cast<std::size_t>(mips.coarsest) + 1);
     const std::int64_t stripBytes = std::int64_t{mipSize(size_, mips.finest).width} * cellEdge * 4;
-    const auto maxWaiting = static_cast<std::size_t>(std::clamp<std::int64_t>(maxWaitingBytes / 2 / stripBytes, 1, usableCores()));
+    const auto maxWaiting = static_cast<std::size_t>(
+        std::clamp<std::int64_t>(maxWaitingBytes / 2 / stripBytes, 1, usableCores()));
 
     streamMips(decoder, sourceMip_, mips, onRow, [&](int mip, int y, const Pixel* row) {
         Level& level = levels[static_cast<std::size_t>(mip)];
@@ -123,7 +126,8 @@ void CellStore::build(Decoder& decoder, MipRange mips, bool exact, const std::fu
         }
         std::copy_n(row, size.width, level.filling.row(y % cellEdge));
         if ((y + 1) % cellEdge == 0 || y + 1 == size.height)
-            level.compressing.push_back(std::async(std::launch::async, compressStrip, mip, y / cellEdge, std::move(level.filling)));
+            level.compressing.push_back(
+                std::async(std::launch::async, compressStrip, mip, y / cellEdge, std::move(level.filling)));
     });
     for (Level& level : levels)
         for (std::future<Raster>& strip : level.compressing)

@@ -24,7 +24,8 @@ std::optional<ByteView> unseal(ByteView sealed, std::uint64_t seed) {
         return std::nullopt;
     const ByteView bytes = sealed.first(sealed.size() - sizeof(sum));
     std::memcpy(&sum, sealed.data() + bytes.size(), sizeof(sum));
-    return sum == XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed) ? std::optional(bytes) : std::nullopt;
+    return sum == XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed) ? std::optional(bytes)
+                                                                         : std::nullopt;
 }
 
 int tierOf(Size mip) {

@@ -12,7 +12,8 @@ void check(int result, sqlite3* database) {
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return;
     // Our SQL is fixed, so a plain error means that the schema is not what we wrote.
-    throw DatabaseError(sqlite3_errmsg(database), result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR);
+    throw DatabaseError(sqlite3_errmsg(database),
+                        result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR);
 }
 
 /// A file on read-only storage cannot have the side files that sharing needs, and only a URI can say so.
@@ -36,7 +37,8 @@ void Query::bind(int position, std::int64_t value) {
 void Query::bind(int position, std::span<const std::byte> value) {
     // A null pointer would bind NULL, not an empty blob.
     const void* data = value.empty() ? static_cast<const void*>("") : value.data();
-    check(sqlite3_bind_blob64(statement_.get(), position, data, value.size(), SQLITE_STATIC), sqlite3_db_handle(statement_.get()));
+    check(sqlite3_bind_blob64(statement_.get(), position, data, value.size(), SQLITE_STATIC),
+          sqlite3_db_handle(statement_.get()));
 }
 
 bool Query::next() {
@@ -65,7 +67,8 @@ void Database::Close::operator()(sqlite3_stmt* statement) const {
 Database::Database(const std::string& path, bool readOnly) {
     sqlite3* database = nullptr;
     const int mode = readOnly ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE;
-    const int result = sqlite3_open_v2((readOnly ? immutableUri(path) : path).c_str(), &database, mode | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int result = sqlite3_open_v2((readOnly ? immutableUri(path) : path).c_str(), &database,
+                                       mode | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(database);
     check(result, database);
     sqlite3_busy_timeout(database, busyMilliseconds);
@@ -75,7 +78,8 @@ sqlite3_stmt* Database::prepare(const char* sql) {
     auto& statement = statements_[sql];
     if (!statement) {
         sqlite3_stmt* prepared = nullptr;
-        check(sqlite3_prepare_v3(database_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, nullptr), database_.get());
+        check(sqlite3_prepare_v3(database_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, nullptr),
+              database_.get());
         statement.reset(prepared);
     }
     return statement.get();

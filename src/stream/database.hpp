@@ -15,7 +15,8 @@ struct sqlite3_stmt;
 namespace megatex {
 
 struct DatabaseError : std::runtime_error {
-    DatabaseError(const std::string& message, bool fileIsDamaged) : std::runtime_error(message), damaged(fileIsDamaged) {}
+    DatabaseError(const std::string& message, bool fileIsDamaged)
+        : std::runtime_error(message), damaged(fileIsDamaged) {}
     bool damaged;
 };
 

@@ -56,8 +56,11 @@ std::string attempt(Work work) {
 
 class Loader::Impl {
 public:
-    Impl(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format, std::uint32_t imageCount)
-        : source_(std::move(source)), config_(std::move(config)), ladder_(ladder), format_(config_.viaBc7 ? PageFormat::bc7 : format), expands_(format_ != format), tickets_(imageCount) {
+    Impl(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format,
+         std::uint32_t imageCount)
+        : source_(std::move(source)), config_(std::move(config)), ladder_(ladder),
+          format_(config_.viaBc7 ? PageFormat::bc7 : format), expands_(format_ != format),
+          tickets_(imageCount) {
         for (int i = config_.threads > 0 ? config_.threads : usableCores(); i > 0; --i)
             threads_.emplace_back([this] { work(true); });
         if (config_.cache)
@@ -131,7 +134,14 @@ private:
     CancelToken tokenOf(const TileJob& job) const { return {*job.ticket, job.load.ticket, stopping_}; }
 
     PageRequest requestOf(const PageLoad& load) const {
-        return {load.image, ladder_, load.firstLevel, load.lastLevel, format_, config_.previews && load.blank, 0, tokenOf(load)};
+        return {load.image,
+                ladder_,
+                load.firstLevel,
+                load.lastLevel,
+                format_,
+                config_.previews && load.blank,
+                0,
+                tokenOf(load)};
     }
 
     std::optional<CacheKey> keyOf(std::uint32_t image) {
@@ -166,7 +176,8 @@ private:
     /// Runs `job` without the lock.
     template <typename Job>
     void unlocked(Lock& lock, Job job) {
-        const bool more = pageLookups_.size() + tileLookups_.size() + pageLoads_.size() + tileLoads_.size() > 0;
+        const bool more =
+            pageLookups_.size() + tileLookups_.size() + pageLoads_.size() + tileLoads_.size() > 0;
         lock.unlock();
         if (more)
             ready_.notify_all();
@@ -180,7 +191,8 @@ private:
         const MipRange mips = request.mipsFor(pages.size);
         Bytes bytes(encodedBytes(pages.size, mips, PageFormat::rgba8));
         for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
-            expandPage(pages.page(mip, format_), mipSize(pages.size, mip), bytes.data() + encodedBytes(pages.size, {mip + 1, mips.coarsest}, PageFormat::rgba8));
+            expandPage(pages.page(mip, format_), mipSize(pages.size, mip),
+                       bytes.data() + encodedBytes(pages.size, {mip + 1, mips.coarsest}, PageFormat::rgba8));
         pages.mips = mips;
         pages.bytes = std::move(bytes);
         return pages;
@@ -217,7 +229,8 @@ private:
 
     void lookUpPages(Lock& lock) {
         std::vector<PageLoad> loads = pageLookups_.pop(1);
-        const std::size_t batch = std::min(maxLookupBatch, lookupBatchBytes / encodedBytes(ladder_.pageSize(loads[0].lastLevel), format_));
+        const std::size_t batch = std::min(
+            maxLookupBatch, lookupBatchBytes / encodedBytes(ladder_.pageSize(loads[0].lastLevel), format_));
         if (batch > 1 && pageLookups_.bestPriority() == loads[0].priority)
             std::ranges::copy(pageLookups_.pop(batch - 1), std::back_inserter(loads));
 
@@ -240,7 +253,10 @@ private:
             results.pages.reserve(loads.size());
             for (std::size_t i = 0; i < loads.size(); ++i) {
                 std::optional<Pages>& pages = lookups[i].pages;
-                if (!pages || !attempt([&] { results.pages.push_back({loads[i], forAtlas(std::move(*pages), lookups[i].request)}); }).empty())
+                if (!pages ||
+                    !attempt([&] {
+                         results.pages.push_back({loads[i], forAtlas(std::move(*pages), lookups[i].request)});
+                     }).empty())
                     misses.push_back({loads[i], lookups[i].key});
             }
             cacheHits_ += results.pages.size();
@@ -316,7 +332,9 @@ private:
         unlocked(lock, [&] { publish(std::move(results)); });
     }
 
-    std::size_t bytesOf(const TileLoad& load) const { return encodedBytes(tileRect(load.imageSize, load.tile).size, format_); }
+    std::size_t bytesOf(const TileLoad& load) const {
+        return encodedBytes(tileRect(load.imageSize, load.tile).size, format_);
+    }
 
     void lookUpTile(Lock& lock) {
         TileJob job = std::move(tileLookups_.pop(1).front());
@@ -327,7 +345,8 @@ private:
             job.key = keyOf(job.load.tile.image);
             if (job.key && job.key->storeEdge < tileEdge)
                 job.key.reset();
-            auto stored = job.key ? config_.cache->readBlob(*job.key, blobNumber(job.load.tile, format_)) : std::nullopt;
+            auto stored = job.key ? config_.cache->readBlob(*job.key, blobNumber(job.load.tile, format_))
+                                  : std::nullopt;
             if (stored && stored->size() == bytesOf(job.load))
                 attempt([&] { bytes = forAtlas(std::move(*stored), job.load); });
         });
@@ -341,7 +360,9 @@ private:
     }
 
     void loadTile(Lock& lock) {
-        const TileJob job = tileLoads_.popPreferring(tileLookahead, [&](const TileJob& other) { return !busyImages_.contains(other.load.tile.image); });
+        const TileJob job = tileLoads_.popPreferring(tileLookahead, [&](const TileJob& other) {
+            return !busyImages_.contains(other.load.tile.image);
+        });
         if (tokenOf(job).cancelled())
             return;
         const auto busy = busyImages_.insert(job.load.tile.image);
@@ -391,7 +412,8 @@ private:
     std::vector<std::jthread> threads_;
 };
 
-Loader::Loader(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format, std::uint32_t imageCount)
+Loader::Loader(std::shared_ptr<PageSource> source, LoaderConfig config, Ladder ladder, PageFormat format,
+               std::uint32_t imageCount)
     : impl_(std::make_unique<Impl>(std::move(source), std::move(config), ladder, format, imageCount)) {}
 
 Loader::~Loader() = default;

@@ -42,7 +42,8 @@ private:
 
 class MemoryStore final : public MipStore {
 public:
-    MemoryStore(int finest, std::vector<std::shared_ptr<const Raster>> mips) : finest_(finest), mips_(std::move(mips)) {}
+    MemoryStore(int finest, std::vector<std::shared_ptr<const Raster>> mips)
+        : finest_(finest), mips_(std::move(mips)) {}
 
     std::optional<Raster> read(int mip, Rect region) override {
         if (mip < finest_)
@@ -76,7 +77,9 @@ public:
 
     std::optional<Raster> read(int mip, Rect region) override {
         Raster result(region.size);
-        const auto sink = [&](int, int y, const Pixel* row) { std::copy_n(row, region.size.width, result.row(y)); };
+        const auto sink = [&](int, int y, const Pixel* row) {
+            std::copy_n(row, region.size.width, result.row(y));
+        };
         ChainFeeder(region.size, {0, 0}, [](double) {}, sink).run(*decoder_, mip, region);
         return result;
     }
@@ -90,12 +93,13 @@ private:
 void streamMips(Decoder& decoder, int sourceMip, MipRange mips, const std::function<void(double)>& onRow,
                 const std::function<void(int, int, const Pixel*)>& sink) {
     const Size size = mipSize(decoder.storedSize(), sourceMip);
-    ChainFeeder(size, {mips.finest - sourceMip, mips.coarsest - sourceMip}, onRow, [&](int step, int y, const Pixel* row) {
-        sink(sourceMip + step, y, row);
-    }).run(decoder, sourceMip, {0, 0, size});
+    ChainFeeder(size, {mips.finest - sourceMip, mips.coarsest - sourceMip}, onRow,
+                [&](int step, int y, const Pixel* row) { sink(sourceMip + step, y, row); })
+        .run(decoder, sourceMip, {0, 0, size});
 }
 
-std::vector<Raster> decodeMips(Decoder& decoder, int sourceMip, MipRange mips, const std::function<void(double)>& onRow) {
+std::vector<Raster> decodeMips(Decoder& decoder, int sourceMip, MipRange mips,
+                               const std::function<void(double)>& onRow) {
     std::vector<Raster> rasters;
     for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
         rasters.emplace_back(mipSize(decoder.storedSize(), mip));
@@ -108,7 +112,8 @@ std::vector<Raster> decodeMips(Decoder& decoder, int sourceMip, MipRange mips, c
 
 std::shared_ptr<MipStore> storeInMemory(int finestMip, std::vector<Raster> mips) {
     std::vector<std::shared_ptr<const Raster>> shared(mips.size());
-    std::ranges::transform(mips, shared.begin(), [](Raster& mip) { return std::make_shared<Raster>(std::move(mip)); });
+    std::ranges::transform(mips, shared.begin(),
+                           [](Raster& mip) { return std::make_shared<Raster>(std::move(mip)); });
     return std::make_shared<MemoryStore>(finestMip, std::move(shared));
 }
 

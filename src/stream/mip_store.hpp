@@ -33,7 +33,8 @@ void streamMips(Decoder& decoder, int sourceMip, MipRange mips, const std::funct
                 const std::function<void(int mip, int y, const Pixel* row)>& sink);
 
 /// The same into rasters, the finest first.
-std::vector<Raster> decodeMips(Decoder& decoder, int sourceMip, MipRange mips, const std::function<void(double)>& onRow);
+std::vector<Raster> decodeMips(Decoder& decoder, int sourceMip, MipRange mips,
+                               const std::function<void(double)>& onRow);
 
 std::shared_ptr<MipStore> storeInMemory(int finestMip, std::vector<Raster> mips);
 /// Reads a mip straight from a decoder that reads regions.

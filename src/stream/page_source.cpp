@@ -17,14 +17,16 @@ MipRange PageRequest::mipsFor(Size size) const {
 }
 
 std::span<const std::byte> Pages::page(int mip, PageFormat format) const {
-    return std::span(bytes).subspan(encodedBytes(size, {mip + 1, mips.coarsest}, format), encodedBytes(size, {mip, mip}, format));
+    return std::span(bytes).subspan(encodedBytes(size, {mip + 1, mips.coarsest}, format),
+                                    encodedBytes(size, {mip, mip}, format));
 }
 
 bool Pages::satisfies(const PageRequest& request) const {
     if (size.empty() || size.longest() > maxImageSide || mips.finest < 0 || mips.coarsest >= 31)
         return false;
     const MipRange wanted = request.mipsFor(size);
-    return mips.finest <= wanted.finest && mips.coarsest >= wanted.coarsest && bytes.size() == encodedBytes(size, mips, request.format);
+    return mips.finest <= wanted.finest && mips.coarsest >= wanted.coarsest &&
+           bytes.size() == encodedBytes(size, mips, request.format);
 }
 
 void PageSource::loadRun(std::span<const PageRequest> requests, const Deliver& deliver) {
@@ -54,8 +56,8 @@ Pages makePages(const PageRequest& request, RasterView pixels, Size imageSize) {
     std::vector<Raster> rasters;
     for (int mip = mips.finest; mip <= mips.coarsest; ++mip)
         rasters.emplace_back(mipSize(imageSize, mip));
-    MipChain chain(pixels.size, Window::of(pixels.size), mipSize(imageSize, first), {mips.finest - first, mips.coarsest - first},
-                   [&](int step, int y, const Pixel* row) {
+    MipChain chain(pixels.size, Window::of(pixels.size), mipSize(imageSize, first),
+                   {mips.finest - first, mips.coarsest - first}, [&](int step, int y, const Pixel* row) {
                        Raster& raster = rasters[static_cast<std::size_t>(first + step - mips.finest)];
                        std::copy_n(row, raster.size().width, raster.row(y));
                    });

@@ -32,7 +32,8 @@ Raster upright(Raster stored, Orientation orientation) {
 
 class RasterSource::Impl {
 public:
-    Impl(RasterSource& source, RasterSourceConfig config) : source_(source), config_(std::move(config)), shelf_(config_.memoryBytes) {}
+    Impl(RasterSource& source, RasterSourceConfig config)
+        : source_(source), config_(std::move(config)), shelf_(config_.memoryBytes) {}
 
     bool isLarge(Size size) const { return size.area() > config_.largePixels; }
     void forget(std::uint32_t image) { shelf_.forget(image); }
@@ -41,7 +42,8 @@ public:
         const std::unique_ptr<Decoder> decoder = open(request.image);
         if (request.previewAllowed)
             if (std::optional<Raster> preview = decoder->preview())
-                return provisionalPages(request, upright(std::move(*preview), decoder->orientation()), decoder->displayedSize());
+                return provisionalPages(request, upright(std::move(*preview), decoder->orientation()),
+                                        decoder->displayedSize());
 
         const Size size = decoder->displayedSize();
         const MipRange mips = request.mipsFor(size);
@@ -54,7 +56,8 @@ public:
             const MipRange part = sharingSource(*decoder, mip, mips.coarsest);
             if (isLarge(size) || (tilesAreNext && decoder->sourceMip(firstTileMip) == sourceMip)) {
                 for (; mip <= part.coarsest; ++mip)
-                    rasters.push_back(read(request.image, size, mip, {0, 0, mipSize(size, mip)}, request.cancel, warning));
+                    rasters.push_back(
+                        read(request.image, size, mip, {0, 0, mipSize(size, mip)}, request.cancel, warning));
                 continue;
             }
             const auto onRow = [&](double) {
@@ -74,7 +77,8 @@ public:
         const TileId& tile = request.tile;
         const Rect region = clip(tileRect(request.imageSize, tile), mipSize(request.imageSize, tile.mip));
         std::string warning;
-        return encodeTile(request, read(tile.image, request.imageSize, tile.mip, region, request.cancel, warning).view());
+        return encodeTile(
+            request, read(tile.image, request.imageSize, tile.mip, region, request.cancel, warning).view());
     }
 
     void buildPyramid(std::uint32_t image, CancelToken cancel) {
@@ -84,7 +88,8 @@ public:
         std::vector<std::future<std::shared_ptr<MipStore>>> passes;
         for (int mip = 0; mip <= lastMip(decoder->storedSize()); ++mip)
             if (decoder->sourceMip(mip) == mip && !derivedMips(*decoder, mip).empty())
-                passes.push_back(std::async(std::launch::async, [=, this] { return build(image, mip, 0, cancel); }));
+                passes.push_back(
+                    std::async(std::launch::async, [=, this] { return build(image, mip, 0, cancel); }));
         for (auto& pass : passes)
             pass.get();
     }
@@ -131,12 +136,15 @@ private:
                 config_.progress(image, done);
         };
         if (!large) {
-            std::shared_ptr<MipStore> store = storeInMemory(mips.finest, decodeMips(*decoder, sourceMip, mips, onRow));
+            std::shared_ptr<MipStore> store =
+                storeInMemory(mips.finest, decodeMips(*decoder, sourceMip, mips, onRow));
             store->warning = decoder->warning();
             return store;
         }
-        const std::optional<CacheKey> key = config_.cache && losses < 2 ? source_.cacheKey(image) : std::nullopt;
-        auto cells = std::make_shared<CellStore>(key ? config_.cache : nullptr, key.value_or(CacheKey()), decoder->storedSize(), sourceMip);
+        const std::optional<CacheKey> key =
+            config_.cache && losses < 2 ? source_.cacheKey(image) : std::nullopt;
+        auto cells = std::make_shared<CellStore>(key ? config_.cache : nullptr, key.value_or(CacheKey()),
+                                                 decoder->storedSize(), sourceMip);
         if (losses == 0 && cells->findBuilt())
             return cells;
         if (key && !config_.cache->flush())
@@ -160,7 +168,8 @@ private:
         const Rect stored = image->orientation.storedRect(region, mipSize(image->storedSize, mip));
         std::shared_ptr<MipStore> lost;
         for (int losses = 0; losses < 3; ++losses) {
-            std::shared_ptr<MipStore> store = image->inPlace[static_cast<std::size_t>(mip)] ? image->file : shelf_.store(*image, sourceMip);
+            std::shared_ptr<MipStore> store =
+                image->inPlace[static_cast<std::size_t>(mip)] ? image->file : shelf_.store(*image, sourceMip);
             if (!store || store == lost) {
                 store = build(id, sourceMip, losses, cancel);
                 shelf_.keep(*image, sourceMip, store);
@@ -181,7 +190,8 @@ private:
     StoreShelf shelf_;
 };
 
-RasterSource::RasterSource(RasterSourceConfig config) : impl_(std::make_unique<Impl>(*this, std::move(config))) {}
+RasterSource::RasterSource(RasterSourceConfig config)
+    : impl_(std::make_unique<Impl>(*this, std::move(config))) {}
 
 RasterSource::~RasterSource() = default;
 

@@ -20,8 +20,11 @@ gpu::ImageConfig configOf(const MegaTextureLayout& layout) {
         flags |= VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT;
     return {{layout.atlasEdge(), layout.atlasEdge()},
             blocks ? VK_FORMAT_BC7_SRGB_BLOCK : VK_FORMAT_R8G8B8A8_SRGB,
-            VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-            static_cast<std::uint32_t>(layout.totalLayers()), 1, flags};
+            VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+            static_cast<std::uint32_t>(layout.totalLayers()),
+            1,
+            flags};
 }
 
 } // namespace
@@ -35,7 +38,7 @@ Atlas::Atlas(const gpu::Device& device, const MegaTextureLayout& layout, FrameBu
       layers_(static_cast<std::size_t>(layout.totalLayers())) {
     // An integer view of a compressed image may span only one layer.
     const VkFormat unitFormat = format_ == PageFormat::bc7 ? VK_FORMAT_R32G32B32A32_UINT : VK_FORMAT_R32_UINT;
-    for (int index = 0; Layer& layer : layers_) {
+    for (int index = 0; Layer & layer : layers_) {
         layer.view = image_.view(device, index++, unitFormat, VK_IMAGE_USAGE_STORAGE_BIT);
         layer.set = gpu::DescriptorSet(device, layerLayout_, {*layer.view});
     }
@@ -54,8 +57,10 @@ void Atlas::add(std::span<const std::byte> bytes, Size size, SlotPosition positi
     const int rows = units.area() <= stripUnits ? units.height : std::max(stripUnits / units.width, 1);
     for (int y = 0; y < units.height; y += rows, ++strips_) {
         const auto count = static_cast<std::uint32_t>(std::min(rows, units.height - y) * units.width);
-        strips.push_back({units_, static_cast<std::uint32_t>(corner.width) | static_cast<std::uint32_t>(corner.height + y) << 16U,
-                          static_cast<std::uint32_t>(units.width), count});
+        strips.push_back(
+            {units_,
+             static_cast<std::uint32_t>(corner.width) | static_cast<std::uint32_t>(corner.height + y) << 16U,
+             static_cast<std::uint32_t>(units.width), count});
         units_ += count;
     }
     pages_.push_back(bytes);

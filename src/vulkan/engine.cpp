@@ -3,13 +3,16 @@
 namespace megatex {
 
 Engine::Engine(const gpu::Device& device, const MegaTextureLayout& layout, std::shared_ptr<PageSource> source,
-               const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler, Report report)
+               const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler,
+               Report report)
     : residency(layout, config.residency, config.imageCount), device_(device), report_(std::move(report)),
-      window_(static_cast<std::uint64_t>(config.feedbackWindow)), staging_(device, gpu::Memory::upload), atlas_(device, layout, staging_),
-      tables_(device, layout, staging_),
+      window_(static_cast<std::uint64_t>(config.feedbackWindow)), staging_(device, gpu::Memory::upload),
+      atlas_(device, layout, staging_), tables_(device, layout, staging_),
       feedback_(device, layout, tables_.index, config.feedbackWindow, config.changesPerFrame),
-      set_(device, setLayout, {{atlas_.view(), sampler}, tables_.shape, tables_.pages, tables_.index, feedback_.buffer()}),
-      loader_(std::move(source), config.loader, layout.ladder(), layout.format(), static_cast<std::uint32_t>(layout.imageCount())) {}
+      set_(device, setLayout,
+           {{atlas_.view(), sampler}, tables_.shape, tables_.pages, tables_.index, feedback_.buffer()}),
+      loader_(std::move(source), config.loader, layout.ladder(), layout.format(),
+              static_cast<std::uint32_t>(layout.imageCount())) {}
 
 void Engine::retire(std::uint64_t frame) {
     retired_ = std::max(retired_, frame);
@@ -31,11 +34,13 @@ void Engine::take(const FeedbackReport& report) {
 Verdict Engine::place(const LoadedPages& loaded) {
     const Pages& pages = loaded.pages;
     const std::uint32_t image = loaded.load.image;
-    const Verdict verdict = residency.offer({image, loaded.load.ticket, pages.size, pages.averageColor, pages.provisional}, placements_);
+    const Verdict verdict = residency.offer(
+        {image, loaded.load.ticket, pages.size, pages.averageColor, pages.provisional}, placements_);
     if (!pages.warning.empty() && (verdict == Verdict::placed || verdict == Verdict::failed))
         report_(image, pages.warning);
     for (const Placement& placement : placements_)
-        atlas_.add(pages.page(placement.mip, residency.layout().format()), mipSize(pages.size, placement.mip), placement.position);
+        atlas_.add(pages.page(placement.mip, residency.layout().format()), mipSize(pages.size, placement.mip),
+                   placement.position);
     return verdict;
 }
 
@@ -70,7 +75,8 @@ void Engine::placeArrivals() {
     }
     if (!waiting.pages.empty() || !waiting.tiles.empty()) {
         // Parents first, since a tile waits for its parent.
-        std::ranges::sort(waiting.tiles, std::greater{}, [](const LoadedTile& tile) { return tile.load.tile.mip; });
+        std::ranges::sort(waiting.tiles, std::greater{},
+                          [](const LoadedTile& tile) { return tile.load.tile.mip; });
         arrivals_.push_back({std::move(waiting)});
     }
 }
@@ -82,7 +88,8 @@ void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame) {
     placeArrivals();
     const Plan& plan = residency.finishFrame();
     loader_.submit(plan);
-    idle_ = residency.uploadedPages() == uploadedBefore && plan.pageLoads.empty() && plan.tileLoads.empty() && plan.evictions.empty();
+    idle_ = residency.uploadedPages() == uploadedBefore && plan.pageLoads.empty() && plan.tileLoads.empty() &&
+            plan.evictions.empty();
 
     if (!shapedImages_) {
         atlas_.recordSetUp(commands);
@@ -109,7 +116,8 @@ void Engine::endFrame(VkCommandBuffer commands) {
 bool Engine::hasSeen(std::uint64_t since) const {
     // Over budget, requests that have lapsed but not yet fallen may be what keeps others out.
     const std::uint64_t lapse = overBudget() ? 2 * (window_ - 1) : 0;
-    return lastReport_ >= std::max({since + lapse, lapse > 0 ? lastChange_ + window_ : 0, lastTableWrite_, std::uint64_t{1}});
+    return lastReport_ >= std::max({since + lapse, lapse > 0 ? lastChange_ + window_ : 0, lastTableWrite_,
+                                    std::uint64_t{1}});
 }
 
 bool Engine::hasUploads() const {
@@ -117,11 +125,13 @@ bool Engine::hasUploads() const {
 }
 
 MegaTextureHandles Engine::handles(VkSampler sampler) const {
-    return {*atlas_.image(), atlas_.view(), sampler, *tables_.shape, *tables_.pages, *tables_.index, *feedback_.buffer()};
+    return {*atlas_.image(), atlas_.view(),      sampler, *tables_.shape, *tables_.pages,
+            *tables_.index,  *feedback_.buffer()};
 }
 
 MegaTextureStats Engine::stats() const {
-    return {residency.stats(), loader_.stats(), atlas_.image().allocatedBytes() + tables_.allocatedBytes() + feedback_.allocatedBytes()};
+    return {residency.stats(), loader_.stats(),
+            atlas_.image().allocatedBytes() + tables_.allocatedBytes() + feedback_.allocatedBytes()};
 }
 
 } // namespace megatex

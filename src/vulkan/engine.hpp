@@ -16,7 +16,8 @@ public:
     using Report = std::function<void(std::uint32_t image, const std::string& message)>;
 
     Engine(const gpu::Device& device, const MegaTextureLayout& layout, std::shared_ptr<PageSource> source,
-           const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler, Report report);
+           const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler,
+           Report report);
 
     void beginFrame(VkCommandBuffer commands, std::uint64_t frame);
     void endFrame(VkCommandBuffer commands);

@@ -12,14 +12,23 @@ constexpr VkDeviceSize counterBytes = counters * sizeof(std::uint32_t);
 
 } // namespace
 
-Feedback::Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index, int window, std::uint32_t changesPerFrame)
+Feedback::Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index,
+                   int window, std::uint32_t changesPerFrame)
     : device_(device),
-      push_{0, static_cast<std::uint32_t>(std::min<std::int64_t>(changesPerFrame, layout.imageCount())), maxRequestedTiles, layout.shape(0).megaRowStride,
-            static_cast<std::uint32_t>(layout.identityLevels()), static_cast<std::uint32_t>(window), 0},
+      push_{0,
+            static_cast<std::uint32_t>(std::min<std::int64_t>(changesPerFrame, layout.imageCount())),
+            maxRequestedTiles,
+            layout.shape(0).megaRowStride,
+            static_cast<std::uint32_t>(layout.identityLevels()),
+            static_cast<std::uint32_t>(window),
+            0},
       wanted_(device, layout.tableBytes().feedback, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
-      reported_(device, layout.tableBytes().reported, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
-      lists_(device, gpu::Memory::readback), layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, std::vector(3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
-      set_(device, layout_, {wanted_, reported_, index}), kernel_(device, compact_feedback, {*layout_, lists_.layout()}, sizeof(Push)) {}
+      reported_(device, layout.tableBytes().reported, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                gpu::Memory::device),
+      lists_(device, gpu::Memory::readback),
+      layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, std::vector(3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
+      set_(device, layout_, {wanted_, reported_, index}),
+      kernel_(device, compact_feedback, {*layout_, lists_.layout()}, sizeof(Push)) {}
 
 void Feedback::recordSetUp(VkCommandBuffer commands) const {
     device_.vkCmdFillBuffer(commands, *wanted_, 0, VK_WHOLE_SIZE, 0);
@@ -27,7 +36,8 @@ void Feedback::recordSetUp(VkCommandBuffer commands) const {
 }
 
 void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount) {
-    const VkDeviceSize listBytes = 2 * (VkDeviceSize{push_.listCapacity} + push_.tileCapacity) * sizeof(std::uint32_t);
+    const VkDeviceSize listBytes =
+        2 * (VkDeviceSize{push_.listCapacity} + push_.tileCapacity) * sizeof(std::uint32_t);
     const FrameBuffers::Block& block = lists_.lend(frame, counterBytes + listBytes);
     push_.quads = divideUp(imageCount, 4U);
     push_.phase = (push_.phase + 1) % push_.window;
@@ -56,8 +66,12 @@ void Feedback::read(std::uint64_t retired, const std::function<void(const Feedba
             id = TileId::fromKey(tile[1] - 1, tile[0]);
             tile += 2;
         }
-        take({block.frame, {rises, std::min(counts[0], capacity)}, {falls, std::min(counts[1], capacity)}, tiles_,
-              std::max(counts[0], counts[1]) > capacity, counts[2] > push_.tileCapacity});
+        take({block.frame,
+              {rises, std::min(counts[0], capacity)},
+              {falls, std::min(counts[1], capacity)},
+              tiles_,
+              std::max(counts[0], counts[1]) > capacity,
+              counts[2] > push_.tileCapacity});
     });
 }
 

@@ -23,7 +23,8 @@ struct FeedbackReport {
 /// The buffer that shaders write requests to, and its way back to the CPU.
 class Feedback {
 public:
-    Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index, int window, std::uint32_t changesPerFrame);
+    Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index, int window,
+             std::uint32_t changesPerFrame);
 
     const gpu::Buffer& buffer() const { return wanted_; }
     VkDeviceSize allocatedBytes() const { return wanted_.allocatedBytes() + reported_.allocatedBytes(); }

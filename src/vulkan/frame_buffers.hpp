@@ -18,20 +18,23 @@ public:
     };
 
     FrameBuffers(const gpu::Device& device, gpu::Memory memory)
-        : device_(device), memory_(memory), layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
+        : device_(device), memory_(memory),
+          layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
 
     VkDescriptorSetLayout layout() const { return *layout_; }
 
     const Block& lend(std::uint64_t frame, VkDeviceSize bytes) {
         constexpr VkDeviceSize leastBytes = 256U << 10U;
-        const auto fitting = std::ranges::find_if(free_, [&](const Block& block) { return block.buffer.size() >= bytes; });
+        const auto fitting =
+            std::ranges::find_if(free_, [&](const Block& block) { return block.buffer.size() >= bytes; });
         if (fitting != free_.end()) {
             lent_.splice(lent_.end(), free_, fitting);
         } else {
             // A block that was too small makes way, so that their number follows the frames in flight.
             if (!free_.empty())
                 free_.pop_front();
-            gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes)), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, memory_);
+            gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes)),
+                               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, memory_);
             gpu::DescriptorSet set(device_, layout_, {buffer});
             lent_.push_back({std::move(buffer), std::move(set)});
         }

@@ -16,12 +16,17 @@ const MegaTextureConfig& checked(const MegaTextureConfig& config, const VkPhysic
             throw std::invalid_argument(message);
     };
     const Bindings& b = config.bindings;
-    require(std::set{b.atlas, b.shape, b.pages, b.index, b.feedback}.size() == 5, "two bindings have the same number; make them all differ");
-    require(config.feedbackWindow >= 1 && config.changesPerFrame >= 1, "requests would never be read; make feedbackWindow and changesPerFrame positive");
-    require((config.requestStages & VK_SHADER_STAGE_FRAGMENT_BIT) == 0 || enabled.fragmentStoresAndAtomics != VK_FALSE,
-            "fragment shaders cannot request without fragmentStoresAndAtomics; enable it with MegaTexture::addFeatures and "
+    require(std::set{b.atlas, b.shape, b.pages, b.index, b.feedback}.size() == 5,
+            "two bindings have the same number; make them all differ");
+    require(config.feedbackWindow >= 1 && config.changesPerFrame >= 1,
+            "requests would never be read; make feedbackWindow and changesPerFrame positive");
+    require((config.requestStages & VK_SHADER_STAGE_FRAGMENT_BIT) == 0 ||
+                enabled.fragmentStoresAndAtomics != VK_FALSE,
+            "fragment shaders cannot request without fragmentStoresAndAtomics; enable it with "
+            "MegaTexture::addFeatures and "
             "list it in HostDevice::enabledFeatures, or take the fragment stage out of requestStages");
-    require(!config.layout || config.layout->format != PageFormat::bc7 || enabled.textureCompressionBC != VK_FALSE,
+    require(!config.layout || config.layout->format != PageFormat::bc7 ||
+                enabled.textureCompressionBC != VK_FALSE,
             "a BC7 layout needs textureCompressionBC; enable it or use PageFormat::rgba8");
     return config;
 }
@@ -38,14 +43,16 @@ gpu::SetLayout setLayoutFor(const gpu::Device& device, const MegaTextureConfig& 
 
 MegaTextureLayout layoutFor(const gpu::Device& device, const MegaTextureConfig& config) {
     const VkPhysicalDeviceLimits& all = device.properties.limits;
-    const DeviceLimits limits{static_cast<int>(all.maxImageDimension2D), static_cast<int>(all.maxImageArrayLayers), all.maxStorageBufferRange};
+    const DeviceLimits limits{static_cast<int>(all.maxImageDimension2D),
+                              static_cast<int>(all.maxImageArrayLayers), all.maxStorageBufferRange};
     if (config.layout) {
         MegaTextureLayout layout(*config.layout);
         layout.checkAgainst(limits);
         return layout;
     }
     const bool bc7 = config.compress && device.features.textureCompressionBC != VK_FALSE;
-    return MegaTextureLayout::fromBudget({config.memoryBytes, std::int64_t{config.imageCount} + config.spareImages,
+    return MegaTextureLayout::fromBudget({config.memoryBytes,
+                                          std::int64_t{config.imageCount} + config.spareImages,
                                           bc7 ? PageFormat::bc7 : PageFormat::rgba8, config.sizes, limits});
 }
 
@@ -65,14 +72,17 @@ struct MegaTexture::State {
             if (named.insert(image).second)
                 problems.push_back({image, message});
         };
-        return std::make_unique<Engine>(device, layoutFor(device, settings), source, settings, setLayout, *sampler, report);
+        return std::make_unique<Engine>(device, layoutFor(device, settings), source, settings, setLayout,
+                                        *sampler, report);
     }
 
     void grow(std::uint64_t imageCount) {
         MegaTextureConfig grown = config;
         grown.imageCount = static_cast<std::uint32_t>(imageCount);
-        // Half as many again, so that adding images one by one makes few new atlases; less if that is refused.
-        grown.spareImages = std::min(std::max(grown.imageCount / 2, config.spareImages), maxImages - grown.imageCount);
+        // Half as many again, so that adding images one by one makes few new atlases; less if that is
+        // refused.
+        grown.spareImages =
+            std::min(std::max(grown.imageCount / 2, config.spareImages), maxImages - grown.imageCount);
         std::unique_ptr<Engine> next;
         try {
             next = makeEngine(grown);
@@ -110,7 +120,8 @@ void MegaTexture::addFeatures(const VkPhysicalDeviceFeatures& available, VkPhysi
     enable.textureCompressionBC |= available.textureCompressionBC;
 }
 
-MegaTexture::MegaTexture(const HostDevice& host, std::shared_ptr<PageSource> source, const MegaTextureConfig& config)
+MegaTexture::MegaTexture(const HostDevice& host, std::shared_ptr<PageSource> source,
+                         const MegaTextureConfig& config)
     : state_(std::make_unique<State>(host, std::move(source), config)) {}
 
 MegaTexture::~MegaTexture() = default;

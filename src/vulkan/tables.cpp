@@ -14,10 +14,12 @@ constexpr std::uint32_t entryWords = Entry{}.size();
 Tables::Tables(const gpu::Device& device, const MegaTextureLayout& layout, FrameBuffers& staging)
     : shape(device, sizeof(glsl::Shape), VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, gpu::Memory::device),
       pages(device, layout.tableBytes().pages, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
-      index(device, layout.tableBytes().index, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device), device_(device),
-      staging_(staging), rowWords_(layout.shape(0).megaRowStride),
-      layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}),
-      set_(device, layout_, {pages, index}), kernel_(device, write_tables, {staging.layout(), *layout_}, sizeof(Push)) {}
+      index(device, layout.tableBytes().index, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
+      device_(device), staging_(staging), rowWords_(layout.shape(0).megaRowStride),
+      layout_(device, VK_SHADER_STAGE_COMPUTE_BIT,
+              {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}),
+      set_(device, layout_, {pages, index}),
+      kernel_(device, write_tables, {staging.layout(), *layout_}, sizeof(Push)) {}
 
 void Tables::recordSetUp(VkCommandBuffer commands) const {
     device_.vkCmdFillBuffer(commands, *pages, 0, VK_WHOLE_SIZE, 0);
@@ -28,7 +30,8 @@ void Tables::recordShape(VkCommandBuffer commands, const glsl::Shape& value) con
     device_.update(commands, *shape, std::as_bytes(std::span(&value, 1)));
 }
 
-void Tables::scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records, Push push) {
+void Tables::scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records,
+                     Push push) {
     const std::size_t stride = 1 + push.pagesWords + push.indexWords;
     const std::size_t most = std::size_t{gpu::Kernel::maxGroups} * groupSize / stride * stride;
     for (; !records.empty(); records = records.subspan(push.stagedWords)) {
@@ -44,7 +47,8 @@ void Tables::scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<co
 }
 
 void Tables::recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan) {
-    scatter(commands, frame, plan.imageWrites, {0, glsl::megaEntryStride * entryWords, rowWords_, tileTableBuckets * entryWords});
+    scatter(commands, frame, plan.imageWrites,
+            {0, glsl::megaEntryStride * entryWords, rowWords_, tileTableBuckets * entryWords});
     scatter(commands, frame, plan.tileWrites, {0, 0, entryWords, 0});
 }
 

@@ -16,7 +16,9 @@ public:
     void recordShape(VkCommandBuffer commands, const glsl::Shape& value) const;
     void recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan);
 
-    VkDeviceSize allocatedBytes() const { return shape.allocatedBytes() + pages.allocatedBytes() + index.allocatedBytes(); }
+    VkDeviceSize allocatedBytes() const {
+        return shape.allocatedBytes() + pages.allocatedBytes() + index.allocatedBytes();
+    }
 
     const gpu::Buffer shape;
     const gpu::Buffer pages;
@@ -30,7 +32,8 @@ private:
         std::uint32_t indexStart;
     };
 
-    void scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records, Push push);
+    void scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records,
+                 Push push);
 
     const gpu::Device& device_;
     FrameBuffers& staging_;

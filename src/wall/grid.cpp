@@ -12,7 +12,8 @@ Window Grid::cell(std::uint32_t index) const {
 std::optional<std::uint32_t> Grid::cellAt(double x, double y) const {
     if (x < 0 || y < 0 || x >= width || y >= height)
         return std::nullopt;
-    const auto index = static_cast<std::uint32_t>(y / cellHeight()) * columns + static_cast<std::uint32_t>(x / cellWidth());
+    const auto index =
+        static_cast<std::uint32_t>(y / cellHeight()) * columns + static_cast<std::uint32_t>(x / cellWidth());
     return index < count ? std::optional(index) : std::nullopt;
 }
 
@@ -21,7 +22,8 @@ std::uint32_t Grid::bestColumns(std::uint32_t count, double width, double height
     std::uint32_t best = 1;
     double bestWidth = 0;
     for (int step = -2; step <= 3; ++step) {
-        const auto columns = static_cast<std::uint32_t>(std::clamp(std::floor(ideal) + step, 1.0, std::max<double>(count, 1)));
+        const auto columns =
+            static_cast<std::uint32_t>(std::clamp(std::floor(ideal) + step, 1.0, std::max<double>(count, 1)));
         const Grid grid{.count = count, .columns = columns, .width = width, .height = height};
         const double imageWidth = std::min(grid.cellWidth(), grid.cellHeight() * imageAspect);
         if (imageWidth > bestWidth) {

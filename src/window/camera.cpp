@@ -12,11 +12,13 @@ void Camera::setLimits(megatex::Window wall, Size screen, double mostPixelsPerUn
 }
 
 void Camera::keepInReach(Pose& pose) const {
-    pose.centre = {std::clamp(pose.centre.x, wall_.x, wall_.x + wall_.width), std::clamp(pose.centre.y, wall_.y, wall_.y + wall_.height)};
+    pose.centre = {std::clamp(pose.centre.x, wall_.x, wall_.x + wall_.width),
+                   std::clamp(pose.centre.y, wall_.y, wall_.y + wall_.height)};
 }
 
 void Camera::show(megatex::Window region, bool glide) {
-    goal_ = {{region.x + region.width / 2, region.y + region.height / 2}, 1 / WallView::fitting(region, screen_).pixelsPerUnit};
+    goal_ = {{region.x + region.width / 2, region.y + region.height / 2},
+             1 / WallView::fitting(region, screen_).pixelsPerUnit};
     if (!glide)
         now_ = goal_;
 }
@@ -33,7 +35,8 @@ void Camera::zoom(double factor, Point pixel) {
 
 void Camera::pan(Point pixels, bool glide) {
     for (Pose* pose : {&goal_, &now_}) {
-        pose->centre = {pose->centre.x - pixels.x * now_.unitsPerPixel, pose->centre.y - pixels.y * now_.unitsPerPixel};
+        pose->centre = {pose->centre.x - pixels.x * now_.unitsPerPixel,
+                        pose->centre.y - pixels.y * now_.unitsPerPixel};
         keepInReach(*pose);
         if (glide)
             break;
@@ -43,7 +46,8 @@ void Camera::pan(Point pixels, bool glide) {
 bool Camera::advance(double seconds) {
     constexpr double glideSeconds = 0.07;
     const double ratio = goal_.unitsPerPixel / now_.unitsPerPixel;
-    const double pixelsAway = std::hypot(goal_.centre.x - now_.centre.x, goal_.centre.y - now_.centre.y) / now_.unitsPerPixel;
+    const double pixelsAway =
+        std::hypot(goal_.centre.x - now_.centre.x, goal_.centre.y - now_.centre.y) / now_.unitsPerPixel;
     if (pixelsAway == 0 && ratio == 1)
         return false;
     if (pixelsAway < 0.25 && std::abs(ratio - 1) * screen_.longest() < 0.5) {
@@ -54,8 +58,9 @@ bool Camera::advance(double seconds) {
     double share = 1 - std::exp(-seconds / glideSeconds);
     if (std::abs(ratio - 1) > 1e-3)
         share = (std::pow(ratio, share) - 1) / (ratio - 1);
-    now_ = {{std::lerp(now_.centre.x, goal_.centre.x, share), std::lerp(now_.centre.y, goal_.centre.y, share)},
-            std::lerp(now_.unitsPerPixel, goal_.unitsPerPixel, share)};
+    now_ = {
+        {std::lerp(now_.centre.x, goal_.centre.x, share), std::lerp(now_.centre.y, goal_.centre.y, share)},
+        std::lerp(now_.unitsPerPixel, goal_.unitsPerPixel, share)};
     return true;
 }
 

@@ -32,7 +32,9 @@ private:
         double unitsPerPixel = 1;
     };
 
-    Point offsetOf(Point pixel) const { return {pixel.x - screen_.width / 2.0, pixel.y - screen_.height / 2.0}; }
+    Point offsetOf(Point pixel) const {
+        return {pixel.x - screen_.width / 2.0, pixel.y - screen_.height / 2.0};
+    }
     void keepInReach(Pose& pose) const;
 
     megatex::Window wall_{0, 0, 1, 1};

@@ -15,23 +15,35 @@ Window::Window(const std::string& title, Size size, const std::string& instead) 
         const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
         size = mode != nullptr ? Size{mode->width * 4 / 5, mode->height * 4 / 5} : Size{1280, 800};
     }
-    window_.reset(glfwCreateWindow(size.width, size.height, title.c_str(), nullptr, nullptr), [](GLFWwindow*) { glfwTerminate(); });
+    window_.reset(glfwCreateWindow(size.width, size.height, title.c_str(), nullptr, nullptr),
+                  [](GLFWwindow*) { glfwTerminate(); });
     if (!window_)
         throw std::runtime_error("the display refused a window; " + instead);
     listen();
 }
 
 void Window::listen() {
-    static constexpr auto self = [](GLFWwindow* window) { return static_cast<Window*>(glfwGetWindowUserPointer(window)); };
-    static constexpr auto post = [](GLFWwindow* window, Event event) { self(window)->events_.push_back(std::move(event)); };
+    static constexpr auto self = [](GLFWwindow* window) {
+        return static_cast<Window*>(glfwGetWindowUserPointer(window));
+    };
+    static constexpr auto post = [](GLFWwindow* window, Event event) {
+        self(window)->events_.push_back(std::move(event));
+    };
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
-    glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) { post(w, KeyEvent{key, modifiers, action != GLFW_RELEASE}); });
+    glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
+        post(w, KeyEvent{key, modifiers, action != GLFW_RELEASE});
+    });
     glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { post(w, TextEvent{character}); });
-    glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int modifiers) { post(w, ButtonEvent{button, modifiers, action == GLFW_PRESS}); });
-    glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) { post(w, MoveEvent{self(w)->inPixels({x, y})}); });
+    glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int modifiers) {
+        post(w, ButtonEvent{button, modifiers, action == GLFW_PRESS});
+    });
+    glfwSetCursorPosCallback(
+        window, [](GLFWwindow* w, double x, double y) { post(w, MoveEvent{self(w)->inPixels({x, y})}); });
     glfwSetScrollCallback(window, [](GLFWwindow* w, double x, double y) { post(w, ScrollEvent{{x, y}}); });
-    glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) { post(w, DropEvent{{paths, paths + count}}); });
+    glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) {
+        post(w, DropEvent{{paths, paths + count}});
+    });
     glfwSetWindowRefreshCallback(window, [](GLFWwindow* w) { post(w, RedrawEvent()); });
     glfwSetFramebufferSizeCallback(window, [](GLFWwindow* w, int, int) { post(w, RedrawEvent()); });
 }
@@ -43,7 +55,8 @@ host::ContextConfig Window::contextConfig() const {
     config.instanceExtensions.assign(extensions, extensions + count);
     config.makeSurface = [window = window_.get()](VkInstance instance) {
         VkSurfaceKHR surface = VK_NULL_HANDLE;
-        gpu::check(glfwCreateWindowSurface(instance, window, nullptr, &surface), "connecting Vulkan to the window");
+        gpu::check(glfwCreateWindowSurface(instance, window, nullptr, &surface),
+                   "connecting Vulkan to the window");
         return surface;
     };
     return config;
@@ -105,7 +118,8 @@ void Window::setTitle(const std::string& title) {
 void Window::toggleFullScreen() {
     GLFWwindow* window = window_.get();
     if (glfwGetWindowMonitor(window) != nullptr) {
-        glfwSetWindowMonitor(window, nullptr, windowed_.x, windowed_.y, windowed_.size.width, windowed_.size.height, GLFW_DONT_CARE);
+        glfwSetWindowMonitor(window, nullptr, windowed_.x, windowed_.y, windowed_.size.width,
+                             windowed_.size.height, GLFW_DONT_CARE);
         return;
     }
     glfwGetWindowPos(window, &windowed_.x, &windowed_.y);

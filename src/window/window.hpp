@@ -46,7 +46,8 @@ using Event = std::variant<KeyEvent, TextEvent, ButtonEvent, MoveEvent, ScrollEv
 
 class Window {
 public:
-    /// An empty size takes most of the screen. `instead` ends the message that is thrown if there is no display.
+    /// An empty size takes most of the screen. `instead` ends the message that is thrown if there is no
+    /// display.
     Window(const std::string& title, Size size, const std::string& instead);
     Window(const Window&) = delete;
     Window& operator=(const Window&) = delete;

@@ -1,0 +1,132 @@
+#include "support/gpu.hpp"
+
+#include <cmath>
+
+namespace megatex::test {
+namespace {
+
+constexpr Size square{64, 64};
+
+TEST(MegaTexture, ImagesComeAndGoWithoutANewPipeline) {
+    const auto source = std::make_shared<LabelledSource>(square);
+    MegaTextureConfig config = exactConfig(2);
+    config.spareImages = 1;
+    QuadHost host(source, config);
+    EXPECT_EQ(host.converge(2).at(0, 0), makePixel(255, 0, 255));
+    EXPECT_EQ(host.texture.add(), 2U);
+    EXPECT_EQ(host.converge(2).at(0, 0), LabelledSource::label(2, 0));
+
+    host.texture.remove(2);
+    EXPECT_EQ(host.converge(2).at(0, 0), 0U);
+    host.texture.pin(1, 3);
+    EXPECT_EQ(host.texture.add(3000), 3U);
+    EXPECT_EQ(host.converge(3002).at(0, 0), LabelledSource::label(3002, 0));
+    EXPECT_EQ(host.converge(2).at(0, 0), 0U);
+    EXPECT_EQ(host.texture.residentLevel(1), 3);
+
+    source->version = 1;
+    host.texture.replace(3002);
+    EXPECT_EQ(host.converge(3002).at(0, 0), LabelledSource::label(3002, 0, 1));
+    EXPECT_LE(host.texture.stats().gpuBytes, config.memoryBytes);
+}
+
+TEST(MegaTexture, AFailedImageIsNamedOnceAndStopsNothing) {
+    const auto source = std::make_shared<LabelledSource>(square);
+    source->sizeOf = [](std::uint32_t id) { return id == 1 ? throw std::runtime_error("broken") : square; };
+    QuadHost host(source, exactConfig(3));
+    const std::vector quads{Quad::at(1, 0, 0, 32, 32), Quad::at(2, 32, 0, 32, 32)};
+    EXPECT_EQ(host.converge(quads).at(40, 8), LabelledSource::label(2, 1));
+    const std::vector<Problem> problems = host.texture.takeProblems();
+    ASSERT_EQ(problems.size(), 1U);
+    EXPECT_EQ(problems[0].message, "broken");
+    const int loads = source->loads;
+    for (int i = 0; i < 10; ++i)
+        host.draw(quads);
+    EXPECT_EQ(source->loads, loads);
+    EXPECT_TRUE(host.texture.takeProblems().empty());
+}
+
+TEST(MegaTexture, AFadeRunsSmoothlyFromTheOldPageToTheNew) {
+    MegaTextureConfig config = exactConfig(1);
+    config.residency.crossfadeFrames = 8;
+    QuadHost host(std::make_shared<LabelledSource>(square), config);
+    host.converge({Quad::at(0, 0, 0, 8, 8)});
+    std::vector<int> shown;
+    for (const std::uint64_t first = host.frame + 1; !host.texture.converged(first) && shown.size() < 5000;)
+        shown.push_back(channelOf(host.draw({Quad::at(0, 0, 0, 64, 64)}).at(30, 30), 2));
+    EXPECT_TRUE(std::ranges::is_sorted(shown, std::greater()));
+    shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
+    EXPECT_EQ(shown.size(), 9U);
+}
+
+TEST(MegaTexture, WithTooLittleRoomItConvergesAndStopsUploading) {
+    MegaTextureConfig config = exactConfig(400);
+    config.memoryBytes = 8U << 20U;
+    config.feedbackWindow = 4;
+    config.changesPerFrame = 50;
+    QuadHost host(
+        std::make_shared<LabelledSource>(Size{256, 256}), config,
+        {.body = "megaRequest(uint(gl_FragCoord.x) + 64u * uint(gl_FragCoord.y), 6); color = vec4(0.0);"});
+    host.converge();
+    EXPECT_TRUE(host.texture.overBudget());
+    const std::uint64_t uploaded = host.texture.stats().residency.uploadedPages;
+    for (int i = 0; i < 30; ++i)
+        host.draw({Quad::at(0, 0, 0, 64, 64)});
+    EXPECT_EQ(host.texture.stats().residency.uploadedPages, uploaded);
+    EXPECT_EQ(host.texture.stats().residency.wanted.at(6), 400);
+}
+
+TEST(MegaTexture, SetUpErrorsNameTheFix) {
+    const auto source = std::make_shared<LabelledSource>(square);
+    HostDevice bare = context().host();
+    bare.enabledFeatures = {};
+    EXPECT_TRUE(contains(errorOf([&] { MegaTexture(bare, source, {}); }), "fragmentStoresAndAtomics"));
+    EXPECT_TRUE(contains(
+        errorOf([&] { MegaTexture(context().host(), source, {.imageCount = 9, .memoryBytes = 1000}); }),
+        "at least"));
+    EXPECT_TRUE(contains(errorOf([&] { MegaTexture({}, source, {}); }), "getInstanceProcAddr"));
+    EXPECT_EQ(MegaTexture(bare, source, {.requestStages = VK_SHADER_STAGE_COMPUTE_BIT}).layout().format(),
+              PageFormat::rgba8);
+}
+
+TEST(MegaTexture, RandomMovesAndEditsNeverShowAnotherImage) {
+    const auto source = std::make_shared<LabelledSource>(Size());
+    source->sizeOf = [](std::uint32_t id) {
+        return Size{40 + static_cast<int>(id * 37 % 900), 40 + static_cast<int>(id * 91 % 700)};
+    };
+    const MegaTextureConfig config{.imageCount = 60,
+                                   .memoryBytes = 8U << 20U,
+                                   .spareImages = 195,
+                                   .compress = false,
+                                   .residency = {.crossfadeFrames = 3}};
+    QuadHost host(source, config, {{16, 16}});
+    Random random(7);
+    std::vector<Quad> quads(1);
+    const char* soak = std::getenv("MEGATEX_SOAK_FRAMES");
+    int shown = 0;
+    for (int frame = 0; frame < (soak != nullptr ? std::stoi(soak) : 600); ++frame) {
+        const auto anyImage = [&] {
+            return static_cast<std::uint32_t>(
+                random.between(0, static_cast<int>(host.texture.imageCount()) - 1));
+        };
+        if (frame % 12 == 0) {
+            const auto side = static_cast<float>(16 * std::exp2(random.real(0, 6)));
+            quads[0] = Quad::at(anyImage(), static_cast<float>(random.real(16 - side, 0)),
+                                static_cast<float>(random.real(16 - side, 0)), side, side);
+        }
+        if (random.oneIn(9))
+            host.texture.replace(random.oneIn(4) ? quads[0].id : anyImage());
+        if (random.oneIn(40))
+            host.texture.remove(anyImage());
+        if (random.oneIn(20) && host.texture.imageCount() < 255)
+            host.texture.add();
+        host.texture.prefetch(anyImage(), random.between(0, 6), 4);
+        const Pixel pixel = host.draw(quads).at(random.between(0, 15), random.between(0, 15));
+        ASSERT_TRUE(pixel == 0 || channelOf(pixel, 0) == static_cast<int>(quads[0].id)) << "frame " << frame;
+        shown += pixel != 0 ? 1 : 0;
+    }
+    EXPECT_GT(shown, 100);
+}
+
+} // namespace
+} // namespace megatex::test
