@@ -3,6 +3,7 @@ project(megatex VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Millions of images from one fixed budget of GPU memory")
 
 option(MEGATEX_PHOTO "Build the photo source (libvips, LibRaw)" ON)
+option(MEGATEX_FILM "Build the film source (FFmpeg)" ON)
 option(MEGATEX_PROGRAM "Build the megatex program" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_WINDOW "Give the program a window (GLFW)" ON)
 option(MEGATEX_DEVELOP "Build the tests, benchmarks and examples" OFF)

@@ -1,11 +1,19 @@
-// The BC7 encoder beside stb_dxt, and the inputs that bench/run needs.
+// What bench/run cannot time from outside the program, and the inputs that it needs.
 #include "support.hpp"
 
+#include "table/column.hpp"
+#include "table/join.hpp"
+
+#include <megatex/arrangement.hpp>
 #include <megatex/encode.hpp>
+#include <megatex/film.hpp>
+#include <megatex/loader.hpp>
 #include <megatex/photo.hpp>
 
 #include <cstdio>
-#include <cstring>
+#include <filesystem>
+#include <random>
+#include <thread>
 
 #define STB_DXT_IMPLEMENTATION
 #include <stb/stb_dxt.h>
@@ -61,6 +69,88 @@ void benchBc7(const std::vector<Raster>& photographs) {
                 pixels / ours / 1e3, pixels / theirs / 1e3, theirs / ours);
 }
 
+/// What a window waits for before it has a complete wall: a first, provisional page of every image.
+void benchPreviews(const std::string& path) {
+    std::uint32_t count = 0;
+    const double ms = millisecondsOf([&] {
+        std::shared_ptr<PageSource> source;
+        if (std::filesystem::is_directory(path)) {
+            FileList files;
+            files.add(path);
+            count = files.size();
+            source = std::make_shared<PhotoSource>(std::move(files));
+        } else {
+            const auto film = std::make_shared<FilmSource>(path);
+            count = film->imageCount();
+            source = film;
+        }
+        // The level at which this many images fill a 4K screen, as far as previews go.
+        constexpr Ladder ladder{{256, 256}, 7};
+        const int level =
+            std::clamp(static_cast<int>(std::ceil(std::log2(3840 / std::sqrt(count) / 4))), 0, 5);
+        Loader loader(source, {.previews = true}, ladder, PageFormat::bc7, count);
+        Plan plan;
+        for (std::uint32_t image = 0; image < count; ++image)
+            plan.pageLoads.push_back({image, 1, 0, static_cast<std::uint8_t>(level), 0, true});
+        loader.submit(plan);
+        for (std::size_t done = 0; done < count; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+            for (const LoadResults& results : loader.collect())
+                done += results.pages.size();
+    });
+    std::printf("%.3f\n", ms / 1000);
+}
+
+/// Opening a film and making every page of one frame.
+void benchFrame(const std::string& path, std::uint32_t frame) {
+    const double ms = millisecondsOf([&] {
+        FilmSource film(path);
+        const Ladder ladder{film.frameSize(), lastMip(film.frameSize()) + 1};
+        film.loadPages({frame, ladder, 0, ladder.levels - 1, PageFormat::bc7});
+    });
+    std::printf("%.3f\n", ms / 1000);
+}
+
+void benchTable(const std::string& path, const std::string& folder) {
+    FileList files;
+    files.add(folder);
+    std::optional<table::TextTable> text;
+    const double joinMs = millisecondsOf(
+        [&] { table::joinRows(text.emplace(table::TextTable::read(path, "UTF-8")), files, {&folder, 1}); });
+    std::printf("read and join %u rows: %.0f ms\n", text->rowCount(), joinMs);
+
+    const std::uint32_t count = text->rowCount();
+    std::vector<double> keys(count);
+    std::ranges::generate(keys,
+                          [random = std::mt19937_64(1)]() mutable { return static_cast<double>(random()); });
+    const double sortMs = millisecondsOf([&] { std::sort(keys.begin(), keys.end()); });
+    std::printf("std::sort %.0f ms; as multiples of that:", sortMs);
+    const auto report = [&](const char* name, const auto& work) {
+        std::printf(" %s %.1f;", name, millisecondsOf(work) / sortMs);
+    };
+    std::vector<std::uint32_t> rows(count);
+    for (const auto& [name, index] : {std::pair{"numbers", 3}, {"text", 1}}) {
+        std::optional<table::Column> column;
+        std::iota(rows.begin(), rows.end(), 0U);
+        report(name, [&, at = index] {
+            column.emplace("", count, [&](std::uint32_t row) { return std::string(text->cell(row, at)); });
+            table::sortRows(rows, std::array{table::SortKey{&*column}});
+        });
+        report("filter",
+               [&, at = index] { std::erase_if(rows, column->test("=", std::string(text->cell(0, at)))); });
+        rows.resize(count);
+    }
+    const Grid area{.width = 3840, .height = 2160};
+    const Box box{area.width, area.height};
+    const std::vector<float> aspects = mixedAspects(count);
+    const auto points = clusteredPoints(count);
+    report("rows", [&] { Arrangement(area, {}, layOutRows(aspects, box).images); });
+    report("groups",
+           [&] { Arrangement(area, {}, layOutGroups(std::vector(100, count / 100), 1.5, box).images); });
+    report("scatter", [&] { Arrangement(area, {}, layOutScatter(points, false, box).images); });
+    report("snap", [&] { Arrangement(area, {}, layOutScatter(points, true, box).images); });
+    std::puts("");
+}
+
 } // namespace
 
 int main(int count, char** values) {
@@ -68,13 +158,19 @@ int main(int count, char** values) {
         const std::vector<std::string> arguments(values + 1, values + count);
         if (arguments.size() == 2 && arguments[0] == "bc7") {
             benchBc7(readPhotographs(arguments[1]));
+        } else if (arguments.size() == 2 && arguments[0] == "previews") {
+            benchPreviews(arguments[1]);
+        } else if (arguments.size() == 3 && arguments[0] == "frame") {
+            benchFrame(arguments[1], static_cast<std::uint32_t>(std::stoul(arguments[2])));
+        } else if (arguments.size() == 3 && arguments[0] == "table") {
+            benchTable(arguments[1], arguments[2]);
         } else if (arguments.size() == 6 && arguments[0] == "generate") {
             generateJpegs(readPhotographs(arguments[1]), arguments[2],
                           static_cast<std::uint32_t>(std::stoul(arguments[3])),
                           {std::stoi(arguments[4]), std::stoi(arguments[5])});
         } else {
-            std::puts("usage: megatex-bench-cpu bc7 PHOTOS\n       megatex-bench-cpu generate PHOTOS FOLDER "
-                      "COUNT WIDTH HEIGHT");
+            std::puts("usage: megatex-bench-cpu bc7 PHOTOS | previews FOLDER_OR_FILM | frame FILM N | table "
+                      "CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT");
             return 2;
         }
         return 0;

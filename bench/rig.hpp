@@ -81,6 +81,7 @@ void benchUploads(Rig& rig, const Inputs& inputs);
 void benchTilt(Rig& rig, const Inputs& inputs);
 void benchPicture(Rig& rig, const Inputs& inputs);
 void benchZooms(Rig& rig, const Inputs& inputs);
+void benchLayouts(Rig& rig, const Inputs& inputs);
 void benchFiles(Rig& rig, const Inputs& inputs);
 
 } // namespace megatex::bench

@@ -49,6 +49,27 @@ Raster cropOf(const std::vector<Raster>& photographs, Size size, std::uint32_t s
     return crop;
 }
 
+std::vector<float> mixedAspects(std::size_t count) {
+    std::minstd_rand random(1);
+    std::vector<float> aspects(count);
+    std::ranges::generate(aspects,
+                          [&] { return std::array{1.5F, 4.0F / 3, 0.75F, 16.0F / 9, 1.0F}[random() % 5]; });
+    return aspects;
+}
+
+std::vector<std::array<double, 2>> clusteredPoints(std::size_t count) {
+    std::mt19937 random(1);
+    std::normal_distribution normal;
+    std::vector<std::array<double, 2>> points(count);
+    for (std::array<double, 2>& point : points) {
+        const auto cluster = static_cast<double>(random() % 40);
+        const double spread = 0.15 + std::fmod(cluster * 0.37, 0.5);
+        point = {1.7 * std::sqrt(cluster) * std::cos(2.4 * cluster) + spread * normal(random),
+                 std::sqrt(cluster) * std::sin(2.4 * cluster) + spread * normal(random)};
+    }
+    return points;
+}
+
 void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count,
                    Size size) {
     constexpr std::uint32_t perFolder = 1000;

@@ -4,6 +4,7 @@
 #include <megatex/raster.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <numeric>
@@ -48,6 +49,11 @@ void writeJpeg(RasterView pixels, const std::string& path, int quality = 90);
 
 /// A picture that differs for each seed: a crop of one of the photographs, mirrored to any size.
 Raster cropOf(const std::vector<Raster>& photographs, Size size, std::uint32_t seed);
+
+/// As cameras and phones give them.
+std::vector<float> mixedAspects(std::size_t count);
+/// Forty Gaussian clusters of different sizes, one of them in the middle.
+std::vector<std::array<double, 2>> clusteredPoints(std::size_t count);
 
 /// Fills `folder` with distinct JPEGs, a thousand to a subfolder.
 void generateJpegs(const std::vector<Raster>& photographs, const std::string& folder, std::uint32_t count,

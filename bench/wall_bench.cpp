@@ -41,17 +41,23 @@ public:
         grid = {texture.imageCount(),
                 Grid::bestColumns(texture.imageCount(), whole.width, whole.height, 4.0 / 3), whole.width,
                 whole.height};
+        content_.emplace(rig.device, grid);
+    }
+
+    void arrange(std::vector<Window> frames) {
+        content_.emplace(rig_.device, std::make_shared<Arrangement>(grid, std::vector<std::uint32_t>(),
+                                                                    std::move(frames)));
     }
 
     /// `x` and `y` run from 0 to 1 over the places that the view can be.
-    Record at(double zoom, double x = 0.37, double y = 0.58) const {
+    Record at(double zoom, double x = 0.37, double y = 0.58) {
         const WallView view{x * grid.width * (1 - 1 / zoom), y * grid.height * (1 - 1 / zoom), zoom};
         return [this, view](VkCommandBuffer commands) {
-            wall_.record(commands, rig_.target, grid, view, {0, 0, rig_.screen});
+            wall_.record(commands, rig_.target, *content_, view, {0, 0, rig_.screen});
         };
     }
 
-    void timeZooms() const {
+    void timeZooms() {
         double worst = 0;
         std::printf("GPU ms at each zoom, by factors of 1.5:");
         for (int step = 0; std::pow(1.5, step) < 1.5 * grid.columns; ++step) {
@@ -71,7 +77,7 @@ public:
     }
 
     /// Ten seconds at 60 frames a second: in to a few images and out again, drifting sideways.
-    void fly() const {
+    void fly() {
         constexpr int frames = 600;
         std::vector<double> cpu;
         std::vector<double> gpu;
@@ -96,6 +102,7 @@ private:
     Rig& rig_;
     MegaTexture& texture_;
     Wall wall_;
+    std::optional<WallContent> content_;
 };
 
 } // namespace
@@ -138,6 +145,24 @@ void benchZooms(Rig& rig, const Inputs& inputs) {
     Tour(rig, texture).timeZooms();
 }
 
+void benchLayouts(Rig& rig, const Inputs& inputs) {
+    MegaTexture texture(rig.context.host(), repeatedImage(inputs.photographs, {500, 375}),
+                        {.imageCount = inputs.count});
+    Tour tour(rig, texture);
+    const Box box{tour.grid.width, tour.grid.height};
+    for (const bool rows : {true, false}) {
+        tour.arrange((rows ? layOutRows(mixedAspects(inputs.count), box)
+                           : layOutScatter(clusteredPoints(inputs.count), false, box))
+                         .images);
+        std::printf("%s, GPU ms at zoom 1, 2, 4 and on:", rows ? "rows" : "scatter");
+        for (int zoom = 1; zoom <= 256; zoom *= 2)
+            std::printf(" %.2f", rig.steadyMs(texture, tour.at(zoom, 0.5, 0.5)));
+        std::puts("");
+        rig.converge(texture, tour.at(1));
+        rig.save(rig.target.image(), rows ? "rows" : "scatter");
+    }
+}
+
 void benchFiles(Rig& rig, const Inputs& inputs) {
     const std::string folder = inputs.scratch + "/files-" + std::to_string(inputs.count);
     const std::string cacheFolder = folder + "-cache";
@@ -146,8 +171,8 @@ void benchFiles(Rig& rig, const Inputs& inputs) {
         const auto cache = std::make_shared<Cache>(cacheFolder);
         const double ms = millisecondsOf([&] {
             host::indexAll(
-                openFolder(folder, {cache}), cache, inputs.count, PageFormat::bc7, [](const LoadedPages&) {},
-                [] {});
+                openFolder(folder, {cache}), cache, host::firstIds(inputs.count), PageFormat::bc7,
+                [](const LoadedPages&) {}, [] {});
         });
         std::printf("indexed %u files in %.1f s; run again to measure with a fresh process\n", inputs.count,
                     ms / 1000);

@@ -49,9 +49,17 @@ if(MEGATEX_PHOTO)
       photo/vips_decoder.cpp photo/vips_picture.cpp)
 endif()
 
-megatex_module(wall PUBLIC megatex::vulkan SOURCES wall/grid.cpp wall/wall.cpp)
-megatex_add_shader(megatex_wall wall_grid wall/shaders/grid.comp)
-megatex_add_shader(megatex_wall wall_grid_requests wall/shaders/grid.comp -DREQUEST_ONLY)
+if(MEGATEX_FILM)
+  pkg_check_modules(MEGATEX_FILM_LIBS REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
+  megatex_module(film PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_FILM_LIBS
+    SOURCES film/film.cpp film/frame_decoder.cpp film/frame_index.cpp film/frame_reader.cpp film/stream.cpp)
+endif()
+
+megatex_module(wall PUBLIC megatex::vulkan SOURCES wall/arrangement.cpp wall/layouts.cpp wall/scatter.cpp wall/wall.cpp)
+foreach(kind grid frames)
+  megatex_add_shader(megatex_wall wall_${kind} wall/shaders/${kind}.comp)
+  megatex_add_shader(megatex_wall wall_${kind}_requests wall/shaders/${kind}.comp -DREQUEST_ONLY)
+endforeach()
 
 if(MEGATEX_PROGRAM OR MEGATEX_DEVELOP)
   megatex_module(host PUBLIC megatex::wall Vulkan::Vulkan SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp)

@@ -30,8 +30,13 @@ megatex_tests(gpu LIBRARIES megatex::host
   SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp wall_test.cpp)
 
 pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 zlib)
-megatex_tests(program LIBRARIES megatex::photo PkgConfig::MEGATEX_TEST_LIBS
-  SOURCES photo_test.cpp program_test.cpp support/files.cpp)
+megatex_tests(program LIBRARIES megatex::photo megatex::film PkgConfig::MEGATEX_TEST_LIBS
+  SOURCES film_test.cpp photo_test.cpp program_test.cpp support/files.cpp)
 target_compile_definitions(program_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>"
   MEGATEX_SPHERE="$<TARGET_FILE:megatex-sphere>")
 add_dependencies(program_tests megatex megatex-sphere)
+
+megatex_tests(viewer LIBRARIES megatex::table megatex::wall
+  SOURCES arrangement_test.cpp metadata_test.cpp support/files.cpp table_test.cpp window_test.cpp)
+target_compile_definitions(viewer_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
+add_dependencies(viewer_tests megatex)

@@ -59,6 +59,9 @@ public:
     /// Whether the file keeps colour at half resolution, so that a cached copy may too.
     virtual bool subsamplesColor() const { return false; }
 
+    /// Starts with "YYYY:MM:DD HH:MM:SS", as in EXIF; empty if the file does not say.
+    virtual std::string dateTaken() const { return {}; }
+
     /// After decode(): what was wrong with an image that could be shown nonetheless.
     virtual std::string warning() const { return {}; }
 };

@@ -81,7 +81,8 @@ struct Device {
     /// The same, and changes the layout of every layer of a colour image.
     void transition(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to) const;
     /// vkCmdUpdateBuffer, for any size.
-    void update(VkCommandBuffer commands, VkBuffer buffer, std::span<const std::byte> bytes) const;
+    void update(VkCommandBuffer commands, VkBuffer buffer, std::span<const std::byte> bytes,
+                VkDeviceSize offset = 0) const;
 };
 
 /// Owns one object of a device.

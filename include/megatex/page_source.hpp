@@ -127,7 +127,8 @@ public:
     virtual Run runOf(std::uint32_t image) const { return {image, 1}; }
 
     /// Loads requests from one run, in rising order, calling `deliver` with the position of each in
-    /// `requests`. An exception fails those not yet delivered.
+    /// `requests`. An exception fails those not yet delivered; pages with no size and a warning fail one.
+    /// The default calls loadPages for each.
     using Deliver = std::function<void(std::size_t, Pages)>;
     virtual void loadRun(std::span<const PageRequest> requests, const Deliver& deliver);
 };

@@ -11,16 +11,18 @@ namespace megatex {
 /// The cores that this process may use.
 int usableCores();
 
-/// Calls work(i) for every i below `count`, on all cores. The first exception is passed on.
+/// Calls work(i) for every i below `count`, on all cores, which take `batch` of them at a time. The first
+/// exception is passed on.
 template <typename Work>
-void parallelFor(std::size_t count, Work work) {
+void parallelFor(std::size_t count, Work work, std::size_t batch = 1) {
     std::atomic<std::size_t> next = 0;
     const auto run = [&] {
-        for (std::size_t i = next++; i < count; i = next++)
-            work(i);
+        for (std::size_t first = 0; (first = next.fetch_add(batch)) < count;)
+            for (std::size_t i = first; i < std::min(first + batch, count); ++i)
+                work(i);
     };
     std::vector<std::future<void>> others;
-    for (std::size_t i = 1; i < std::min(count, static_cast<std::size_t>(usableCores())); ++i)
+    for (std::size_t i = 1; i * batch < count && i < static_cast<std::size_t>(usableCores()); ++i)
         others.push_back(std::async(std::launch::async, run));
     run();
     for (std::future<void>& other : others)

@@ -1,6 +1,7 @@
-// A grid of images, drawn by one compute pass in time that follows the pixels, not the images.
+// A wall of images, drawn by one compute pass in time that follows the pixels, not the images.
 #pragma once
 
+#include <megatex/arrangement.hpp>
 #include <megatex/mega_texture.hpp>
 #include <megatex/raster.hpp>
 #include <megatex/resize.hpp>
@@ -9,29 +10,6 @@
 #include <optional>
 
 namespace megatex {
-
-/// Equal cells that fill a rectangle, row by row. Each image is fitted and centred in its cell.
-struct Grid {
-    std::uint32_t count = 0;
-    std::uint32_t columns = 1;
-    /// In the wall's own units, from (0, 0).
-    double width = 1;
-    double height = 1;
-    /// Between neighbours, and half of it at the rim. If unset, it is a small part of a cell, and closes as
-    /// cells get too small on screen to show it.
-    std::optional<double> gap;
-    /// Stretch images over their cells instead of fitting them.
-    bool stretch = false;
-
-    std::uint32_t rows() const { return std::max(divideUp(count, columns), 1U); }
-    double cellWidth() const { return width / columns; }
-    double cellHeight() const { return height / rows(); }
-    Window cell(std::uint32_t index) const;
-    std::optional<std::uint32_t> cellAt(double x, double y) const;
-
-    /// The column count at which images of this aspect come out largest.
-    static std::uint32_t bestColumns(std::uint32_t count, double width, double height, double imageAspect);
-};
 
 /// Which part of a wall a picture shows.
 struct WallView {
@@ -50,6 +28,8 @@ struct WallView {
 /// An image that a wall is drawn into: 8-bit RGBA holding sRGB values, in the general layout.
 class WallTarget {
 public:
+    static constexpr int largestSide = 16384;
+
     WallTarget(const gpu::Device& device, Size size);
 
     Size size() const { return image_.config().size; }
@@ -60,9 +40,40 @@ private:
     friend class Wall;
     gpu::Image image_;
     gpu::Owned<VkImageView> view_;
-    gpu::Buffer rulers_;
     gpu::SetLayout layout_;
     gpu::DescriptorSet set_;
+};
+
+/// An arrangement on the GPU: 4 bytes a slot if it has its own order, and about 20 more if it has frames.
+/// This is beside the texture's budget.
+class WallContent {
+public:
+    WallContent(const gpu::Device& device, std::shared_ptr<const Arrangement> arrangement);
+    WallContent(const gpu::Device& device, const Grid& grid)
+        : WallContent(device, std::make_shared<Arrangement>(grid)) {}
+
+    const Arrangement& arrangement() const { return *arrangement_; }
+
+    /// Outlines the slots whose bit is set, 32 to a word, and dims the rest if there are any.
+    void select(std::vector<std::uint32_t> bits);
+
+private:
+    friend class Wall;
+    void recordUploads(const gpu::Device& device, VkCommandBuffer commands);
+
+    std::shared_ptr<const Arrangement> arrangement_;
+    /// Where each part starts in the buffer, in words.
+    std::uint32_t selectionAt_ = 0;
+    std::uint32_t imagesAt_ = 0;
+    std::uint32_t startsAt_ = 0;
+    std::uint32_t framesAt_ = 0;
+    gpu::Buffer staging_;
+    gpu::Buffer buffer_;
+    gpu::SetLayout layout_;
+    gpu::DescriptorSet set_;
+    std::vector<std::uint32_t> newSelection_;
+    bool anySelected_ = false;
+    bool uploaded_ = false;
 };
 
 /// `requests` writes the same feedback as `picture` in less time, and no pixels.
@@ -75,14 +86,15 @@ public:
 
     /// Draws `part` of the picture into the top left of `target`, which it must fit. A pixel comes out the
     /// same whichever part it is drawn in. Goes between the texture's beginFrame and endFrame.
-    void record(VkCommandBuffer commands, const WallTarget& target, const Grid& grid, const WallView& view,
-                Rect part, Pass pass = Pass::picture) const;
+    void record(VkCommandBuffer commands, const WallTarget& target, WallContent& content,
+                const WallView& view, Rect part, Pass pass = Pass::picture);
 
 private:
     const MegaTexture& texture_;
-    gpu::SetLayout layout_;
-    gpu::Kernel picture_;
-    gpu::Kernel requests_;
+    gpu::SetLayout targetLayout_;
+    gpu::SetLayout contentLayout_;
+    /// Made on first use, by pass and by whether there are frames.
+    std::array<std::optional<gpu::Kernel>, 4> kernels_;
 };
 
 } // namespace megatex

@@ -1,15 +1,39 @@
+if(NOT MEGATEX_PHOTO)
+  message(FATAL_ERROR "The program writes its pictures with libvips: turn MEGATEX_PHOTO on, or MEGATEX_PROGRAM off")
+endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(glfw3 REQUIRED)
+find_package(ICU REQUIRED uc)
+find_library(MEGATEX_CSV csv REQUIRED)
 
-megatex_module(app PUBLIC megatex::host megatex::photo fmt::fmt
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::MEGATEX_PHOTO_LIBS glfw
-  SOURCES cache_command.cpp collection.cpp console.cpp index_command.cpp info_command.cpp options.cpp
-    output_file.cpp picture_file.cpp render_command.cpp session.cpp values.cpp
-    ../window/swapchain.cpp ../window/window.cpp ../window/camera.cpp view_command.cpp)
-target_compile_definitions(megatex_app PRIVATE MEGATEX_VERSION="${PROJECT_VERSION}")
+megatex_module(table PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${MEGATEX_CSV}
+  SOURCES ../table/column.cpp ../table/join.cpp ../table/text_table.cpp ../table/values.cpp)
+
+megatex_module(app PUBLIC megatex::host megatex::photo megatex::table
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::MEGATEX_PHOTO_LIBS
+    $<TARGET_NAME_IF_EXISTS:megatex::film>
+  SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp index_command.cpp info_command.cpp
+    inputs.cpp labels.cpp metadata.cpp options.cpp output_file.cpp picture_file.cpp render_command.cpp scene.cpp
+    session.cpp values.cpp)
+target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION}"
+  MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
+
+if(MEGATEX_WINDOW)
+  pkg_check_modules(MEGATEX_WINDOW_LIBS REQUIRED IMPORTED_TARGET glfw3 imgui fontconfig)
+  megatex_module(window PUBLIC megatex::host PkgConfig::MEGATEX_WINDOW_LIBS
+    SOURCES ../window/camera.cpp ../window/fonts.cpp ../window/screen.cpp ../window/swapchain.cpp
+      ../window/window.cpp)
+  megatex_add_shader(megatex_window overlay_vertex ../window/shaders/overlay.vert)
+  megatex_add_shader(megatex_window overlay_fragment ../window/shaders/overlay.frag)
+
+  megatex_module(viewer PUBLIC megatex::app megatex::window PRIVATE PkgConfig::MEGATEX_STREAM
+    SOURCES ../viewer/controls.cpp ../viewer/panel.cpp ../viewer/selection.cpp ../viewer/transition.cpp
+      ../viewer/view_command.cpp ../viewer/workspace.cpp)
+  megatex_add_shader(megatex_viewer transition_vertex ../viewer/shaders/transition.vert)
+  megatex_add_shader(megatex_viewer transition_fragment ../viewer/shaders/transition.frag)
+endif()
 
 add_executable(megatex main.cpp)
 megatex_configure(megatex)
-target_link_libraries(megatex PRIVATE megatex::app)
+target_link_libraries(megatex PRIVATE megatex::app $<TARGET_NAME_IF_EXISTS:megatex::viewer>)

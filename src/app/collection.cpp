@@ -1,79 +1,144 @@
 #include "app/collection.hpp"
 
 #include "app/console.hpp"
-#include "app/picture_file.hpp"
+#include "app/inputs.hpp"
 
+#include <megatex/file_format.hpp>
+#include <megatex/film.hpp>
 #include <megatex/parallel.hpp>
 #include <megatex/photo.hpp>
 
-#include <filesystem>
-#include <iostream>
+#include <utility>
 
 namespace megatex::app {
 
-namespace fs = std::filesystem;
-
 namespace {
 
-void addStandardInput(FileList& files, bool nulSeparated) {
-    std::istream& input = std::cin;
-    bool first = true;
-    for (std::string line; std::getline(input, line, nulSeparated ? '\0' : '\n'); first = false) {
-        // Lists saved on Windows start with a byte-order mark and end their lines in CR LF.
-        if (first && line.starts_with("\xef\xbb\xbf"))
-            line.erase(0, 3);
-        if (!nulSeparated && line.ends_with('\r'))
-            line.pop_back();
-        if (line.find('\0') != std::string::npos)
-            throw UsageError("standard input holds NUL bytes; add -0 if they separate the paths, or save the "
-                             "list as UTF-8");
-        if (!line.empty())
-            files.add(line);
-    }
+constexpr bool readsFilms = MEGATEX_FILM;
+
+bool mayBeFilm(const std::string& path) {
+    const FileKind kind = kindOfName(path);
+    return (kind == FileKind::film || kind == FileKind::other) && formatOfFile(path) == FileFormat::unknown;
 }
 
-/// An earlier picture of ours is left off the wall that replaces it. Any other input is an original.
-void protectOriginals(FileList& files, const std::string& output) {
-    std::error_code error;
-    if (!fs::is_regular_file(output, error))
-        return;
-    const bool ours = PictureFile::wrote(output);
-    const std::string name = fs::path(output).filename();
-    for (std::uint32_t file = files.size(); file-- > 0;) {
-        if ((ours && files.name(file) != name) || !fs::equivalent(files.path(file), output, error))
-            continue;
-        if (!ours || files.size() == 1)
-            throw std::runtime_error(output +
-                                     " is one of the inputs, and is never overwritten; choose another name");
-        files.erase(file);
-    }
-}
-
-FileList listInputs(const Options& options) {
-    FileList files;
-    for (const std::string& input : options.inputs) {
-        if (input == "-")
-            addStandardInput(files, options.nulSeparated);
-        else
-            files.add(input);
-    }
-    protectOriginals(files, options.output);
-    if (kindOfName(options.stats) != FileKind::other)
-        throw UsageError("--stats writes JSON, not a picture; give it another name than " + options.stats);
-    if (files.size() == 0)
-        throw std::runtime_error(
-            "no images found in " +
-            (options.inputs.size() == 1 && options.inputs[0] != "-" ? options.inputs[0] : "the inputs"));
-    return files;
+std::unique_ptr<Decoder> openFile(const std::string& path, bool exact) {
+    if (!mayBeFilm(path))
+        return openPhoto(path, exact);
+    if constexpr (readsFilms)
+        return openFilmStill(path, exact);
+    throw std::runtime_error("not an image, and this megatex was built without films");
 }
 
 } // namespace
 
-Collection::Collection(const Options& options, const RasterSourceConfig& config)
-    : photos_(std::make_shared<PhotoSource>(listInputs(options), config)) {}
+Collection::Collection(const Options& options, const RasterSourceConfig& config) {
+    Inputs inputs = listInputs(options);
+    photos_ = std::make_shared<FileSource>(std::move(inputs.files), openFile, config);
+    std::uint32_t file = 0;
+    const auto addFilesUpTo = [&](std::uint32_t end) {
+        if (end > file)
+            parts_.push_back({count_, file, nullptr});
+        count_ += end - std::exchange(file, end);
+    };
+    for (const std::uint32_t named : inputs.named) {
+        addFilesUpTo(named);
+        file += addFilm(named, options, config) ? 1 : 0;
+    }
+    addFilesUpTo(files().size());
+    if (count_ == 0)
+        throw std::runtime_error("no frame lies between --from and --to");
+    if (count_ > maxImages)
+        throw std::length_error("more than the limit of " + std::to_string(maxImages) +
+                                " images; use --every");
+}
 
-Size Collection::sizeOf(std::uint32_t image) const {
-    return photos_->open(image)->displayedSize();
+bool Collection::addFilm(std::uint32_t file, const Options& options, const RasterSourceConfig& config) {
+    if constexpr (readsFilms) {
+        std::shared_ptr<FilmSource> film;
+        try {
+            if (!mayBeFilm(files().path(file)))
+                return false;
+            film =
+                std::make_shared<FilmSource>(files().path(file), options.frames, config, throwIfInterrupted);
+        } catch (const std::runtime_error&) {
+            // It keeps its place as one file, and is reported when that fails to load.
+            throwIfInterrupted();
+            return false;
+        }
+        if (film->imageCount() > 0) {
+            parts_.push_back({count_, file, film});
+            if (!film->warning().empty())
+                filmWarnings_.emplace_back(count_, film->warning());
+            count_ = std::min(count_ + film->imageCount(), maxImages + 1);
+        }
+    }
+    return readsFilms;
+}
+
+const Collection::Part& Collection::partOf(std::uint32_t image) const {
+    return *std::prev(std::ranges::upper_bound(parts_, image, {}, &Part::firstImage));
+}
+
+std::pair<RasterSource&, std::uint32_t> Collection::locate(std::uint32_t image) const {
+    const Part& part = partOf(image);
+    if (part.film)
+        return {*part.film, image - part.firstImage};
+    return {*photos_, part.firstFile + image - part.firstImage};
+}
+
+std::uint32_t Collection::fileOf(std::uint32_t image) const {
+    const Part& part = partOf(image);
+    return part.firstFile + (part.film ? 0 : image - part.firstImage);
+}
+
+std::optional<Collection::FilmFrame> Collection::frameOf(std::uint32_t image) const {
+    if constexpr (readsFilms) {
+        const Part& part = partOf(image);
+        if (const auto* film = static_cast<const FilmSource*>(part.film.get()))
+            return FilmFrame{film->frameOf(image - part.firstImage), film->timeOf(image - part.firstImage),
+                             part.firstImage + film->imageCount()};
+    }
+    return std::nullopt;
+}
+
+std::unique_ptr<Decoder> Collection::open(std::uint32_t image) const {
+    const auto [source, id] = locate(image);
+    return source.open(id);
+}
+
+void Collection::buildPyramid(std::uint32_t image, CancelToken cancel) const {
+    const auto [source, id] = locate(image);
+    source.buildPyramid(id, cancel);
+}
+
+Pages Collection::loadPages(const PageRequest& request) {
+    const auto [source, id] = locate(request.image);
+    PageRequest local = request;
+    local.image = id;
+    return source.loadPages(local);
+}
+
+Bytes Collection::loadTile(const TileRequest& request) {
+    const auto [source, id] = locate(request.tile.image);
+    TileRequest local = request;
+    local.tile.image = id;
+    return source.loadTile(local);
+}
+
+std::optional<CacheKey> Collection::cacheKey(std::uint32_t image) {
+    const auto [source, id] = locate(image);
+    return source.cacheKey(id);
+}
+
+void Collection::forget(std::uint32_t image) {
+    const auto [source, id] = locate(image);
+    source.forget(id);
+}
+
+PageSource::Run Collection::runOf(std::uint32_t image) const {
+    const auto [source, id] = locate(image);
+    const Run run = source.runOf(id);
+    return {run.first + image - id, run.count};
 }
 
 Collection::Sample Collection::sample() const {
@@ -81,7 +146,7 @@ Collection::Sample Collection::sample() const {
     std::vector<Size> sizes(std::min(count(), most));
     parallelFor(sizes.size(), [&](std::size_t i) {
         try {
-            sizes[i] = sizeOf(static_cast<std::uint32_t>(i * count() / sizes.size()));
+            sizes[i] = open(static_cast<std::uint32_t>(i * count() / sizes.size()))->displayedSize();
         } catch (const std::exception&) {
             // It is reported when it loads.
             sizes[i] = {};
@@ -96,6 +161,8 @@ Collection::Sample Collection::sample() const {
     sample.aspect = aspectOf(sizes[sizes.size() / 2]);
     if (std::ranges::count(sizes, sizes[0]) == std::ssize(sizes))
         sample.sizes.common = sizes[0];
+    if (files().size() == 1)
+        sample.sizes.largest = sizes[0];
     if (sizes.size() == count())
         for (const Size size : sizes)
             sample.sizes.largest = {std::max(sample.sizes.largest.width, size.width),

@@ -1,5 +1,6 @@
 #include "app/console.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 
@@ -27,6 +28,10 @@ void catchInterrupts() {
         sigaction(signal, &action, nullptr);
 }
 
+void interrupt() {
+    caughtSignal = SIGINT;
+}
+
 bool interrupted() {
     return caughtSignal != 0;
 }
@@ -37,6 +42,7 @@ void throwIfInterrupted() {
 }
 
 void endByInterrupt() {
+    std::signal(caughtSignal, SIG_DFL);
     std::raise(caughtSignal);
     std::_Exit(128 + caughtSignal);
 }
@@ -60,6 +66,19 @@ std::string printable(std::string_view text) {
 
 std::string jsonString(std::string_view text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string shellWord(std::string_view text) {
+    const auto plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("+,-./:=_").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    if (!text.empty() && std::ranges::all_of(text, plain))
+        return std::string(text);
+    std::string word = "'";
+    for (const char c : text)
+        word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    return word + "'";
 }
 
 std::string byteCount(std::uint64_t bytes) {

@@ -22,6 +22,8 @@ struct Interrupted : std::runtime_error {
 
 /// After this, Ctrl-C sets a flag instead of ending the process; a second one ends it.
 void catchInterrupts();
+/// Sets that flag.
+void interrupt();
 bool interrupted();
 void throwIfInterrupted();
 /// Ends the process as the signal would have, so that a calling script stops too.
@@ -31,6 +33,8 @@ void throwIfInterrupted();
 std::string printable(std::string_view text);
 /// As a JSON string, quotes included.
 std::string jsonString(std::string_view text);
+/// As one word for a POSIX shell.
+std::string shellWord(std::string_view text);
 std::string byteCount(std::uint64_t bytes);
 
 /// One line on standard error.

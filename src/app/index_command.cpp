@@ -53,7 +53,7 @@ Exit index(const Options& options) {
     LoaderStats stats;
     {
         Progress progress("indexing");
-        stats = host::indexAll(session.collection().source(), session.cache(), count,
+        stats = host::indexAll(session.source(), session.cache(), host::firstIds(count),
                                options.exact ? PageFormat::rgba8 : PageFormat::bc7, onPages, [&] {
                                    throwIfInterrupted();
                                    progress.show(done + std::max(session.pyramidProgress(), 0.0), count,

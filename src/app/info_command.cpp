@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
-#include "app/session.hpp"
+#include "app/output_file.hpp"
+#include "app/scene.hpp"
 
 #include <megatex/parallel.hpp>
 
@@ -17,11 +18,15 @@ struct Line {
 Line describe(const Collection& collection, std::uint32_t image, bool json) {
     const std::string path = json ? jsonString(collection.path(image)) : printable(collection.path(image));
     try {
-        const Size size = collection.sizeOf(image);
-        return {
-            json ? fmt::format(R"({{"path": {}, "width": {}, "height": {}}})", path, size.width, size.height)
-                 : fmt::format("{}\t{}x{}", path, size.width, size.height),
-            {}};
+        const Size size = collection.open(image)->displayedSize();
+        std::string more;
+        if (const std::optional<Collection::FilmFrame> frame = collection.frameOf(image))
+            more = json ? fmt::format(R"(, "frame": {}, "time": {:.6f})", frame->number, frame->seconds)
+                        : fmt::format("\t{}\t{:.3f}", frame->number, frame->seconds);
+        return {json ? fmt::format(R"({{"path": {}, "width": {}, "height": {}{}}})", path, size.width,
+                                   size.height, more)
+                     : fmt::format("{}\t{}x{}{}", path, size.width, size.height, more),
+                {}};
     } catch (const std::exception& error) {
         return {json ? fmt::format(R"({{"path": {}, "error": {}}})", path, jsonString(error.what()))
                      : fmt::format("{}\tunreadable", path),
@@ -32,20 +37,25 @@ Line describe(const Collection& collection, std::uint32_t image, bool json) {
 } // namespace
 
 Exit info(const Options& options) {
-    constexpr std::uint32_t batch = 1U << 14U;
+    constexpr std::size_t batch = 1U << 14U;
     Session session(options);
     const Collection& collection = session.collection();
+    Metadata metadata(options, session);
+    const Metadata::OnProgress quietly = [](double) {};
+    const std::vector<std::uint32_t> items = selectItems(options.query, metadata, quietly);
+    if (!options.exportCsv.empty())
+        OutputFile::write(options.exportCsv, metadata.csv(items, quietly));
     if (options.json)
         fmt::print("{{\"images\": [\n");
-    for (std::uint32_t first = 0; first < collection.count(); first += batch) {
-        std::vector<Line> lines(std::min(batch, collection.count() - first));
+    for (std::size_t first = 0; first < items.size(); first += batch) {
+        std::vector<Line> lines(std::min(batch, items.size() - first));
         parallelFor(lines.size(), [&](std::size_t i) {
-            lines[i] = describe(collection, first + static_cast<std::uint32_t>(i), options.json);
+            lines[i] = describe(collection, metadata.imageOf(items[first + i]), options.json);
         });
-        for (std::uint32_t image = first; const Line& line : lines) {
+        for (std::size_t i = first; const Line& line : lines) {
             if (!line.error.empty())
-                session.report(image, line.error, false);
-            fmt::print("{}{}\n", line.text, ++image < collection.count() && options.json ? "," : "");
+                session.report(metadata.imageOf(items[i]), line.error, false);
+            fmt::print("{}{}\n", line.text, ++i < items.size() && options.json ? "," : "");
         }
     }
     if (options.json)

@@ -20,7 +20,9 @@ Exit run(const Options& options) {
     case Command::clearCache:
         return clearCache(options);
     default:
-        return view(options);
+        if constexpr (MEGATEX_WINDOW)
+            return view(options);
+        throw std::runtime_error("this megatex was built without a window; use 'megatex render -o FILE'");
     }
 }
 

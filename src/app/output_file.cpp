@@ -25,6 +25,13 @@ void OutputFile::commit() {
     fs::rename(draft_, target_);
 }
 
+std::string OutputFile::unusedName(const std::string& stem, const std::string& extension) {
+    for (int number = 1;; ++number)
+        if (std::string name = (stem + '-').append(std::to_string(number)).append(extension);
+            !fs::exists(fs::symlink_status(name)))
+            return name;
+}
+
 void OutputFile::write(const std::string& path, std::string_view text) {
     const auto put = [&](const fs::path& place, std::ios::openmode mode) {
         std::ofstream stream(place, std::ios::binary | mode);

@@ -20,6 +20,9 @@ public:
     const std::filesystem::path& target() const { return target_; }
     void commit();
 
+    /// The first of "STEM-1EXTENSION", "STEM-2EXTENSION" and so on that does not exist.
+    static std::string unusedName(const std::string& stem, const std::string& extension);
+
     /// Writes a whole text file. A pipe or terminal, such as /dev/stdout, is written directly.
     static void write(const std::string& path, std::string_view text);
 

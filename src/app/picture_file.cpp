@@ -153,7 +153,8 @@ void PictureFile::write(const std::function<Raster(Rect)>& paint) {
     vips_image_init_fields(image.get(), size_.width, size_.height, 3, VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
                            VIPS_INTERPRETATION_sRGB, 72 / 25.4, 72 / 25.4);
     vips_image_set_blob_copy(image.get(), VIPS_META_XMP_NAME, signature.data(), signature.size());
-    vips_image_set_string(image.get(), "png-comment-0-XML:com.adobe.xmp", signature.data());
+    // In a PNG only the keyword of a comment is sure to be left uncompressed.
+    vips_image_set_string(image.get(), "png-comment-0-DrawnByMegatex", MEGATEX_VERSION);
     const fs::path draft = fs::path(file_.draft()).replace_extension(format_.extension);
     const bool failed =
         vips_image_pipelinev(image.get(), VIPS_DEMAND_STYLE_FATSTRIP, nullptr) != 0 ||
@@ -187,7 +188,8 @@ bool PictureFile::wrote(const std::string& path) {
     std::string bytes(static_cast<std::size_t>(std::min(size, reach)), '\0');
     for (const std::streamoff start : {std::streamoff{0}, size - std::ssize(bytes)})
         if (file.seekg(start).read(bytes.data(), std::ssize(bytes)) &&
-            bytes.find(signature) != std::string::npos)
+            (bytes.find(signature) != std::string::npos ||
+             bytes.find("XtDrawnByMegatex") != std::string::npos))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 #include "app/commands.hpp"
 #include "app/picture_file.hpp"
-#include "app/session.hpp"
+#include "app/scene.hpp"
 #include "host/painter.hpp"
 
 #include <future>
@@ -17,12 +17,18 @@ Exit render(const Options& options) {
     const Collection::Sample sample = session.collection().sample();
     const host::Context context = opening.get();
 
-    const std::uint32_t count = session.collection().count();
+    Progress progress("drawing");
     const Window whole = Window::of(size);
-    const Grid grid{count,
-                    options.columns > 0 ? options.columns
-                                        : Grid::bestColumns(count, whole.width, whole.height, sample.aspect),
-                    whole.width, whole.height, options.gap};
+    Metadata metadata(options, session);
+    const Scene scene =
+        arrange(options.query, metadata, {whole.width, whole.height}, sample.aspect, [&](double done) {
+            throwIfInterrupted();
+            progress.show(done, 1);
+        });
+    std::ranges::for_each(scene.notes, complain);
+    const auto count = static_cast<double>(scene.items.size());
+    if (scene.items.empty())
+        throw std::runtime_error("no image passes the filters");
     const Window part = options.region.value_or(Window{0, 0, 1, 1});
     const Window region{part.x * whole.width, part.y * whole.height, part.width * whole.width,
                         part.height * whole.height};
@@ -30,8 +36,8 @@ Exit render(const Options& options) {
     view.clip = region;
     view.background = options.background.value_or(view.background);
 
-    host::Painter painter(context, session.collection().source(), session.textureConfig(sample));
-    Progress progress("drawing");
+    host::Painter painter(context, session.source(), session.textureConfig(sample));
+    WallContent content(painter.texture().device(), scene.arrangement);
     painter.onProgress = [&] {
         throwIfInterrupted();
         session.report(painter.texture());
@@ -44,7 +50,8 @@ Exit render(const Options& options) {
                           count * std::min(part.width * part.height, 1.0), "images");
     };
     file.write([&](Rect band) {
-        Raster pixels = painter.paint(grid, view, band);
+        Raster pixels = painter.paint(content, view, band);
+        drawLabels(scene, view, band, pixels);
         painter.onProgress();
         return pixels;
     });

@@ -20,18 +20,22 @@ void writeStats(const Options& options, const Session::Numbers& numbers) {
 }
 
 Session::Session(const Options& options)
-    : options_(options), cache_(options.command == Command::info ? nullptr : openCache(options)),
-      collection_(options,
-                  {.cache = cache_, .exact = options.exact, .progress = [this](std::uint32_t, double done) {
-                       pyramidProgress_ = done < 1 ? done : -1;
-                   }}) {
-    for (const std::string& folder : collection_.files().unreadableFolders())
+    : options_(options), cache_(openCache(options)),
+      collection_(std::make_shared<Collection>(
+          options, RasterSourceConfig{.cache = cache_,
+                                      .exact = options.exact,
+                                      .progress = [this](std::uint32_t, double done) {
+                                          pyramidProgress_ = done < 1 ? done : -1;
+                                      }})) {
+    for (const std::string& folder : collection_->files().unreadableFolders())
         complain(folder);
+    for (const auto& [image, warning] : collection_->filmWarnings())
+        report(image, warning, true);
 }
 
 MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const {
     MegaTextureConfig config;
-    config.imageCount = collection_.count();
+    config.imageCount = collection_->count();
     config.memoryBytes = options_.memory;
     config.compress = !options_.exact;
     config.sizes = sample.sizes;
@@ -44,7 +48,7 @@ MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const
 void Session::report(std::uint32_t image, const std::string& message, bool shown) {
     ++failed_;
     blank_ += shown ? 0 : 1;
-    const std::string path = collection_.path(image);
+    const std::string path = collection_->path(image);
     if (problems_.emplace(path, message).second)
         complain(path + ": " + message);
 }
@@ -55,7 +59,7 @@ void Session::report(MegaTexture& texture) {
 }
 
 void Session::requireReadable() const {
-    if (blank_ >= collection_.count())
+    if (blank_ >= collection_->count())
         throw std::runtime_error("none of the images could be read");
 }
 
@@ -73,11 +77,11 @@ Exit Session::finish(Numbers numbers) const {
     if (cache_ && !cache_->flush())
         complain("not everything could be cached in " + options_.cache + ": " + cache_->problem());
     numbers.insert(numbers.begin(),
-                   {{"images", collection_.count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
+                   {{"images", collection_->count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
     writeStats(options_, numbers);
     requireReadable();
-    return problems_.empty() && collection_.files().unreadableFolders().empty() ? Exit::done
-                                                                                : Exit::someUnreadable;
+    return problems_.empty() && collection_->files().unreadableFolders().empty() ? Exit::done
+                                                                                 : Exit::someUnreadable;
 }
 
 } // namespace megatex::app

@@ -19,7 +19,8 @@ class Session {
 public:
     explicit Session(const Options& options);
 
-    const Collection& collection() const { return collection_; }
+    const Collection& collection() const { return *collection_; }
+    std::shared_ptr<PageSource> source() const { return collection_; }
     const std::shared_ptr<Cache>& cache() const { return cache_; }
 
     MegaTextureConfig textureConfig(const Collection::Sample& sample) const;
@@ -45,7 +46,7 @@ private:
     Stopwatch clock_;
     std::atomic<double> pyramidProgress_ = -1;
     std::shared_ptr<Cache> cache_;
-    Collection collection_;
+    std::shared_ptr<Collection> collection_;
     /// By path.
     std::map<std::string, std::string> problems_;
     std::uint32_t failed_ = 0;

@@ -92,10 +92,9 @@ Raster Painter::paint(const Draw& draw, Rect area) {
     return picture;
 }
 
-Raster Painter::paint(const Grid& grid, const WallView& view, Rect area) {
-    const Wall& wall = wall_ ? *wall_ : wall_.emplace(texture_);
+Raster Painter::paint(WallContent& content, const WallView& view, Rect area) {
     return paint([&](VkCommandBuffer commands, const WallTarget& target, Rect part,
-                     Pass pass) { wall.record(commands, target, grid, view, part, pass); },
+                     Pass pass) { wall_.record(commands, target, content, view, part, pass); },
                  area);
 }
 

@@ -20,7 +20,11 @@ public:
 
     /// `area` of the picture. Throws if the budget cannot serve even one pixel.
     Raster paint(const Draw& draw, Rect area);
-    Raster paint(const Grid& grid, const WallView& view, Rect area);
+    Raster paint(WallContent& content, const WallView& view, Rect area);
+    Raster paint(const Grid& grid, const WallView& view, Rect area) {
+        WallContent content(texture_.device(), grid);
+        return paint(content, view, area);
+    }
 
     /// Called often while painting; it may throw to stop.
     std::function<void()> onProgress;
@@ -34,7 +38,7 @@ private:
 
     Doorbell doorbell_;
     MegaTexture texture_;
-    std::optional<Wall> wall_;
+    Wall wall_{texture_};
     std::optional<WallTarget> target_;
     std::optional<Readback> readback_;
     std::uint64_t framesDrawn_ = 0;

@@ -3,6 +3,9 @@
 
 #include <megatex/jpeg.hpp>
 
+#include <array>
+#include <ctime>
+
 #include <libraw/libraw.h>
 
 namespace megatex {
@@ -53,6 +56,16 @@ public:
     Orientation orientation() const override { return orientation_; }
     int sourceMip(int mip) const override { return preview_ ? preview_->sourceMip(mip) : 0; }
     std::string warning() const override { return preview_ ? preview_->warning() : ""; }
+
+    std::string dateTaken() const override {
+        // LibRaw has read the camera's clock as local time.
+        std::tm time{};
+        std::array<char, 32> text{};
+        if (raw_->imgdata.other.timestamp > 0 &&
+            localtime_r(&raw_->imgdata.other.timestamp, &time) != nullptr)
+            std::strftime(text.data(), text.size(), "%Y:%m:%d %H:%M:%S", &time);
+        return text.data();
+    }
 
     void decode(int sourceMip, Rect region, RowReceiver& rows) override {
         if (!preview_)

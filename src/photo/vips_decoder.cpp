@@ -8,6 +8,8 @@ namespace megatex {
 
 namespace {
 
+constexpr const char* dateField = "exif-ifd2-DateTimeOriginal";
+
 struct Loader {
     const char* operation;
     const char* name;
@@ -52,6 +54,10 @@ public:
         // These two decoders have turned the pixels already.
         if (format != FileFormat::heif && format != FileFormat::jpegXl)
             orientation_ = Orientation(vips_image_get_orientation(unread_.get()));
+        const char* date = nullptr;
+        if (vips_image_get_typeof(unread_.get(), dateField) != 0 &&
+            vips_image_get_string(unread_.get(), dateField, &date) == 0)
+            date_ = date;
         // A file's own reductions average gamma-encoded values.
         if (exact && !details_.levels.empty())
             details_.levels.resize(1);
@@ -60,6 +66,7 @@ public:
     Size storedSize() const override { return size_; }
     Orientation orientation() const override { return orientation_; }
     bool readsRegions(int /*sourceMip*/) const override { return !details_.levels.empty(); }
+    std::string dateTaken() const override { return date_; }
     std::string warning() const override { return warning_; }
 
     int sourceMip(int mip) const override {
@@ -159,6 +166,7 @@ private:
     VipsImagePtr unread_;
     Size size_;
     Orientation orientation_;
+    std::string date_;
     std::string warning_;
     std::mutex mutex_;
     std::map<const Level*, VipsPicture> levels_;

@@ -124,6 +124,14 @@ public:
         return errors_.lostData ? "the JPEG is cut off or damaged; it is shown as far as it goes" : "";
     }
 
+    std::string dateTaken() const override {
+        const ExifEntry* entry =
+            exif_ ? exif_content_get_entry(exif_->ifd[EXIF_IFD_EXIF], EXIF_TAG_DATE_TIME_ORIGINAL) : nullptr;
+        return entry != nullptr && entry->data != nullptr
+                   ? std::string(reinterpret_cast<const char*>(entry->data), entry->size)
+                   : "";
+    }
+
     int sourceMip(int mip) const override {
         return !exact_ && mip >= scaledMip && size_.longest() >= leastScaledSide ? scaledMip : 0;
     }

@@ -14,6 +14,10 @@ constexpr unsigned indexBits = 27;
 
 } // namespace
 
+void appendBytes(Bytes& bytes, ByteView more) {
+    bytes.insert(bytes.end(), more.begin(), more.end());
+}
+
 void seal(Bytes& bytes, std::uint64_t seed) {
     append(bytes, XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
 }

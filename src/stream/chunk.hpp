@@ -11,14 +11,11 @@ namespace megatex {
 
 using ByteView = std::span<const std::byte>;
 
+void appendBytes(Bytes& bytes, ByteView more);
+
 template <typename T>
 void append(Bytes& bytes, const T& value) {
-    const ByteView view = std::as_bytes(std::span(&value, 1));
-    bytes.insert(bytes.end(), view.begin(), view.end());
-}
-
-inline void appendBytes(Bytes& bytes, ByteView more) {
-    bytes.insert(bytes.end(), more.begin(), more.end());
+    appendBytes(bytes, std::as_bytes(std::span(&value, 1)));
 }
 
 /// Reads a value off the front of `bytes`, if there is one.

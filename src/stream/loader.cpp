@@ -301,6 +301,11 @@ private:
         std::string error = attempt([&] {
             source_->loadRun(requests, [&](std::size_t i, Pages pages) {
                 PageRequest needed = requests.at(i);
+                if (pages.size.empty() && !pages.warning.empty()) {
+                    delivered[i] = true;
+                    publish(jobs[i].load, {.warning = std::move(pages.warning)});
+                    return;
+                }
                 needed.keepEdge = 0;
                 if (!pages.satisfies(needed))
                     throw std::runtime_error("the source's pages do not match PageRequest::mipsFor");

@@ -30,8 +30,17 @@ bool Pages::satisfies(const PageRequest& request) const {
 }
 
 void PageSource::loadRun(std::span<const PageRequest> requests, const Deliver& deliver) {
-    for (std::size_t i = 0; i < requests.size(); ++i)
-        deliver(i, loadPages(requests[i]));
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+        if (requests[i].cancel.cancelled())
+            continue;
+        Pages pages;
+        try {
+            pages = loadPages(requests[i]);
+        } catch (const std::exception& error) {
+            pages.warning = error.what();
+        }
+        deliver(i, std::move(pages));
+    }
 }
 
 Pages encodeMips(Size imageSize, MipRange mips, std::span<const Raster> rasters, PageFormat format) {

@@ -17,9 +17,9 @@ public:
         std::uint64_t frame = 0;
     };
 
-    FrameBuffers(const gpu::Device& device, gpu::Memory memory)
-        : device_(device), memory_(memory),
-          layout_(device, VK_SHADER_STAGE_COMPUTE_BIT, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
+    FrameBuffers(const gpu::Device& device, gpu::Memory memory,
+                 VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT)
+        : device_(device), memory_(memory), layout_(device, stages, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
 
     VkDescriptorSetLayout layout() const { return *layout_; }
 
@@ -34,7 +34,8 @@ public:
             if (!free_.empty())
                 free_.pop_front();
             gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes)),
-                               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, memory_);
+                               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
+                               memory_);
             gpu::DescriptorSet set(device_, layout_, {buffer});
             lent_.push_back({std::move(buffer), std::move(set)});
         }

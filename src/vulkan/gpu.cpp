@@ -114,10 +114,12 @@ void Device::transition(VkCommandBuffer commands, VkImage image, VkImageLayout f
                          0, nullptr, 0, nullptr, 1, &barrier);
 }
 
-void Device::update(VkCommandBuffer commands, VkBuffer buffer, std::span<const std::byte> bytes) const {
+void Device::update(VkCommandBuffer commands, VkBuffer buffer, std::span<const std::byte> bytes,
+                    VkDeviceSize offset) const {
     constexpr std::size_t most = 65536;
     for (std::size_t at = 0; at < bytes.size(); at += most)
-        vkCmdUpdateBuffer(commands, buffer, at, std::min(most, bytes.size() - at), bytes.data() + at);
+        vkCmdUpdateBuffer(commands, buffer, offset + at, std::min(most, bytes.size() - at),
+                          bytes.data() + at);
 }
 
 Buffer::Buffer(const Device& device, VkDeviceSize size, VkBufferUsageFlags usage, Memory memory)

@@ -23,6 +23,12 @@ void Camera::show(megatex::Window region, bool glide) {
         now_ = goal_;
 }
 
+void Camera::centreOn(Point point, bool glide) {
+    goal_.centre = point;
+    if (!glide)
+        now_ = goal_;
+}
+
 void Camera::zoom(double factor, Point pixel) {
     const double widest = std::max(2 / WallView::fitting(wall_, screen_).pixelsPerUnit, goal_.unitsPerPixel);
     const double closest = std::min(1 / mostPixelsPerUnit_, goal_.unitsPerPixel);

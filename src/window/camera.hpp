@@ -13,6 +13,8 @@ public:
     void setLimits(megatex::Window wall, Size screen, double mostPixelsPerUnit);
 
     void show(megatex::Window region, bool glide = true);
+    /// Keeps the zoom.
+    void centreOn(Point point, bool glide = true);
     /// Keeps the wall's point under `pixel` where it is.
     void zoom(double factor, Point pixel);
     void pan(Point pixels, bool glide);

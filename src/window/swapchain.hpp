@@ -7,6 +7,8 @@ namespace megatex::window {
 /// Shows pictures in a window. It waits for the GPU when destroyed, so declare it after what frames use.
 class Swapchain {
 public:
+    static constexpr std::size_t inFlight = 2;
+
     explicit Swapchain(const host::Context& context);
 
     /// Follows the window's size. Returns whether it changed, in which case the GPU is idle.
@@ -27,8 +29,6 @@ public:
 private:
     void create();
     gpu::Owned<VkSemaphore> makeSemaphore() const;
-
-    static constexpr std::size_t inFlight = 2;
 
     const host::Context& context_;
     Size wanted_;
