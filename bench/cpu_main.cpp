@@ -11,6 +11,7 @@
 #include <megatex/photo.hpp>
 
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <random>
 #include <thread>

@@ -23,7 +23,7 @@ struct QuadPush {
 
 class Rig {
 public:
-    Rig(Size screen, std::string outputFolder);
+    Rig(Size size, std::string outputFolder);
 
     struct Timing {
         double gpuMs = 0;

@@ -1,3 +1,4 @@
+find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -30,7 +31,7 @@ megatex_tests(gpu LIBRARIES megatex::host
   SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp wall_test.cpp)
 
 pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 zlib)
-megatex_tests(program LIBRARIES megatex::photo megatex::film PkgConfig::MEGATEX_TEST_LIBS
+megatex_tests(program LIBRARIES megatex::photo megatex::film fmt::fmt PkgConfig::MEGATEX_TEST_LIBS
   SOURCES film_test.cpp photo_test.cpp program_test.cpp support/files.cpp)
 target_compile_definitions(program_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>"
   MEGATEX_SPHERE="$<TARGET_FILE:megatex-sphere>")

@@ -6,6 +6,8 @@
 
 #include <numeric>
 
+#include <fmt/format.h>
+
 namespace megatex::test {
 namespace {
 
@@ -110,12 +112,21 @@ TEST_F(Film, AnEditListHidesTheFramesBeforeTheCut) {
         EXPECT_EQ(numberOn(frameOf(film, frame).view()), frame + 10);
 }
 
+TEST_F(Film, TimeGoesOnWhereTimestampsStartOver) {
+    const std::string bytes = readFile(makeFilm("a.ts", "-c:v libx264"));
+    writeFile(folder / "twice.ts", bytes + bytes);
+    FilmSource film(folder / "twice.ts", {.from = 4});
+    EXPECT_EQ(film.frameOf(0), 100U);
+    EXPECT_EQ(numberOn(frameOf(film, 0).view()), 100 - frames);
+}
+
 TEST_F(Film, ColoursAreRightInEveryMatrixRangeAndDepth) {
     for (const std::string matrix : {"smpte170m", "bt709"}) {
         for (const std::string rest : {"tv,format=yuv420p -color_range tv",
                                        "pc,format=yuv420p -color_range pc", "tv,format=yuv420p10le"}) {
-            FilmSource film(makeFlatFilm("a.mp4", "-colorspace " + matrix + " -vf scale=out_color_matrix=" +
-                                                      matrix + ":out_range=" + rest + " -qp 0"));
+            FilmSource film(makeFlatFilm(
+                "a.mp4", fmt::format("-colorspace {0} -vf scale=out_color_matrix={0}:out_range={1} -qp 0",
+                                     matrix, rest)));
             EXPECT_TRUE(near(frameOf(film, 1).at(8, 8), colour, 2)) << matrix << rest;
         }
     }
@@ -169,7 +180,7 @@ TEST_F(Film, CoverArtSoundAndPlaylistsAreNoVideo) {
 }
 
 TEST_F(Film, ACutOffFileShowsTheFramesThatExistAndIsReported) {
-    for (const std::string name : {"a.mp4", "a.mkv"}) {
+    for (const std::string name : {"a.mp4", "a.mkv", "a.ts"}) {
         const std::string bytes = readFile(makeFilm(name, "-c:v libx264 -g 16 -bf 0 -movflags +faststart"));
         writeFile(folder / name, bytes.substr(0, bytes.size() * 6 / 10));
         FilmSource film(folder / name);
@@ -197,7 +208,7 @@ TEST_F(Film, TheProgramSelectsFramesAndMixesFilmsWithPhotographs) {
     for (int frame = 0; frame < frames; ++frame)
         ASSERT_EQ(numberOn(wall.view().part({(frame + 2) % 10 * 80, (frame + 2) / 10 * 32, {80, 32}})),
                   frame);
-    EXPECT_NEAR(numberOn(wall.view().part({80, 0, {80, 32}})), frames / 3, 2);
+    EXPECT_NEAR(numberOn(wall.view().part({80, 0, {80, 32}})), frames / 3.0, 2);
 }
 
 TEST_F(Film, ABarcodeHasOneSliceForEachFrame) {

@@ -4,6 +4,7 @@
 
 #include <megatex/photo.hpp>
 
+#include <fmt/format.h>
 #include <lcms2.h>
 #include <zlib.h>
 
@@ -101,6 +102,9 @@ TEST_F(Photo, EveryFormatIsReadWhateverItsName) {
     EXPECT_EQ(distance(shown(folder / "a.bmp").view(),
                        paint({1, 2}, [](int, int y) { return y == 0 ? red : blue; }).view()),
               0);
+    EXPECT_EQ(openPhoto(folder / "a.bmp", true)->warning(), "");
+    writeFile(folder / "a.bmp", bmp);
+    EXPECT_TRUE(contains(openPhoto(folder / "a.bmp", true)->warning(), "cut off"));
 }
 
 TEST_F(Photo, AnimationsAndDocumentsShowTheirFirstPage) {
@@ -128,10 +132,10 @@ TEST_F(Photo, ProfilesAreConvertedAlikeOnEveryPathAndLevel) {
     const Pixel colour = makePixel(200, 120, 60);
     savePicture(folder, "plain.png", solid({520, 40}, colour));
     for (const std::string profile : {"p3", "adobe.icc", "wide.icc", "linear.icc"}) {
-        run(folder, "vips icc_transform plain.png a.v " + profile +
-                        " --input-profile srgb && vips copy a.v a.jpg[Q=100] && vips copy a.v a.png && "
-                        "vips icc_transform plain.png deep.tif " +
-                        profile + " --input-profile srgb --depth 16");
+        run(folder, fmt::format("vips icc_transform plain.png a.v {0} --input-profile srgb && vips copy a.v "
+                                "a.jpg[Q=100] && vips copy a.v a.png && vips icc_transform plain.png "
+                                "deep.tif {0} --input-profile srgb --depth 16",
+                                profile));
         EXPECT_FALSE(near(loadPicture(folder / "a.png").at(0, 0), colour, 6));
         for (const char* name : {"a.jpg", "a.png", "deep.tif"}) {
             const Pages pages = sourceFor(folder / name).loadPages({0, standardLadder, 0, 6});

@@ -51,6 +51,9 @@ TEST_F(Program, ThePixelsAreTheSameColdWarmIndexedAndInASmallBudget) {
     EXPECT_EQ(megatex("index in --cache other").status, 0);
     EXPECT_EQ(distance(render("in --size 1000x600 --cache other --memory 7M").view(), cold.view()), 0);
     EXPECT_LE(stats()["gpu_bytes"], 7 << 20);
+    EXPECT_EQ(distance(render("in --size 643x401 --memory 8M").view(),
+                       render("in --size 643x401 --memory 1G").view()),
+              0);
 }
 
 TEST_F(Program, IndexDecodesOnlyWhatIsNewOrChanged) {

@@ -101,6 +101,9 @@ TEST(Column, NumbersDatesAndTextSortAsSuchWithEmptyCellsLast) {
     EXPECT_EQ(sorted({"13/01/2020", "02/03/2019", "2019-03-01 11:00 pm"}),
               (Cells{"2019-03-01 11:00 pm", "02/03/2019", "13/01/2020"}));
     EXPECT_EQ(sorted({"01.02.2020", "02.01.2020"}), (Cells{"02.01.2020", "01.02.2020"}));
+    EXPECT_EQ(sorted({"2024-01-01T05:00:00Z", "2024-01-01T10:00:00+09:00"})[0], "2024-01-01T10:00:00+09:00");
+    EXPECT_EQ(sorted({"inf", "-2", "-10"}), (Cells{"-10", "-2", "inf"}));
+    EXPECT_EQ(sorted({"9007199254740993", "9007199254740992"})[0], "9007199254740992");
     EXPECT_EQ(sorted({"f", "b10", "é", "B9"}), (Cells{"B9", "b10", "é", "f"}));
 }
 

@@ -96,7 +96,7 @@ TEST_F(WindowTest, PansZoomsStepsAndResizes) {
     EXPECT_TRUE(near(exact.at(240, 150), blue, 4) && near(exact.at(399, 249), blue, 4) &&
                 !near(exact.at(239, 150), blue, 99));
     send("search --class megatex windowsize 320 200");
-    EXPECT_TRUE(shows(160, 100, blue));
+    EXPECT_TRUE(shows(90, 60, blue));
     EXPECT_EQ(quit(), "");
 }
 

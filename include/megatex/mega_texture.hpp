@@ -35,7 +35,7 @@ struct MegaTextureConfig {
     /// 1 makes each frame's feedback exact.
     int feedbackWindow = 8;
     /// The most raised and the most lowered requests that one frame reports; the rest follow in later ones.
-    std::uint32_t changesPerFrame = 2048;
+    std::uint32_t changesPerFrame = 768;
     ResidencyConfig residency;
     LoaderConfig loader;
 };

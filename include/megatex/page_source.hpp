@@ -57,7 +57,7 @@ struct PageRequest {
     CancelToken cancel;
 
     /// The mips to deliver for an image of this size.
-    MipRange mipsFor(Size image) const;
+    MipRange mipsFor(Size size) const;
 };
 
 struct Pages {

@@ -14,6 +14,9 @@ inline constexpr int priorityCount = 64;
 /// Loads from this priority on are for images that nobody has asked for.
 inline constexpr int backgroundPriority = priorityCount - 2;
 
+/// How many of those loads count as one when a frame's work is limited.
+inline constexpr int backgroundFactor = 16;
+
 /// The pages of one image from `firstLevel` to `lastLevel`, or to its native level if that is lower.
 struct PageLoad {
     std::uint32_t image = 0;

@@ -19,10 +19,10 @@ struct ResidencyConfig {
     /// may never be rasterised, and so never ask.
     bool fillUnasked = true;
     /// Uploads stop for the frame once they pass this.
-    std::uint64_t uploadBytesPerFrame = 4U << 20U;
+    std::uint64_t uploadBytesPerFrame = 2U << 20U;
     /// The most images that one frame starts loading, places or evicts. The unasked fill, which is much
-    /// cheaper, may do eight times as many.
-    int workPerFrame = 2048;
+    /// cheaper, may do sixteen times as many.
+    int workPerFrame = 768;
 };
 
 /// The outcome of a PageLoad.

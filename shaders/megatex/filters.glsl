@@ -54,11 +54,18 @@ struct MegaRow {
     vec2 stride;
 };
 
+// Adding a slot's corner to a whole number of these steps is exact, so a tap gives the same colour wherever
+// its page lies.
+vec2 megaInSteps(vec2 texels) {
+    return trunc(texels * 256.0) / 256.0;
+}
+
 // The ends are clamped instead of each tap.
 MegaRow megaRowOf(MegaSpot spot, vec2 reach, float strides) {
     vec2 first = clamp(spot.at - reach * spot.size, vec2(0.5), spot.last);
     vec2 last = clamp(spot.at + reach * spot.size, vec2(0.5), spot.last);
-    return MegaRow(vec3((spot.corner + first) * megaAtlasTexel, spot.layer), (last - first) * (megaAtlasTexel / strides));
+    return MegaRow(vec3((spot.corner + megaInSteps(first + 1.0 / 512.0)) * megaAtlasTexel, spot.layer),
+                   megaInSteps((last - first) / strides) * megaAtlasTexel);
 }
 
 vec4 megaAverage(MegaImage image, MegaPoint point, MegaPair pair, MegaKernel kernel) {
@@ -103,7 +110,7 @@ vec4 megaFilterGrad(MegaImage image, MegaPoint point, MegaNeed need, MegaFootpri
     float shareOfMean = megaShareOfMean(image, need, extent);
     vec4 color = vec4(0.0);
     if (shareOfMean < 1.0)
-        color = megaAverage(image, point, megaResolve(image, point, need), kernel);
+        color = megaAverage(image, point, megaResolve(image, need), kernel);
     return megaFinish(image, point, need, color, shareOfMean);
 }
 
@@ -127,7 +134,8 @@ vec4 megaFacePages(MegaImage image, vec2 uv, MegaNeed need) {
                megaTapMip(megaPageAddress(image, need.level - 1), uv, megaMipSize(image.size, 0.5 * scale)), need.blend);
 }
 
-bool megaFaceTiles(MegaImage image, vec2 uv, MegaNeed need, ivec2 tile, out vec4 color) {
+bool megaFaceTiles(MegaImage image, vec2 uv, MegaNeed need, out vec4 color) {
+    ivec2 tile = need.tile;
     uvec4 record = megaFindTile(image.id, need.mip, tile);
     if (record.x != image.id || record.y == 0u || int(image.state >> megaSteadyShift) + 1 != megaLevels)
         return false;
@@ -153,7 +161,7 @@ vec4 megaBoxTaps(MegaSpot spot, vec2 extent) {
     vec2 begin = round((spot.at - 0.5 * texels) * 64.0) / 64.0;
     vec2 first = floor(begin);
     vec2 third = max(begin + texels - first - 2.0, 0.0);
-    vec2 near = first + 1.5 - (first + 1.0 - begin) / (texels - third);
+    vec2 near = first + 0.5 + megaInSteps(1.0 + 1.0 / 512.0 - (first + 1.0 - begin) / (texels - third));
     vec2 far = first + 2.5;
     vec2 weight = third / texels;
     vec4 color = megaTap(spot, near);
@@ -170,7 +178,7 @@ vec4 megaFilterBox(MegaImage image, MegaPoint point, MegaNeed need, vec2 extent)
     vec4 color = vec4(0.0);
     if (shareOfMean < 1.0) {
         need.blend = 0.0;
-        MegaPair pair = megaResolve(image, point, need);
+        MegaPair pair = megaResolve(image, need);
         if (need.level < 0 || (pair.tiles > 0 && pair.blend > 0.0)) {
             // Too fine a page, or a tile that is still fading in over its parent.
             color = megaAverage(image, point, pair, need.level < 0 ? megaKernelBelowBase(image, extent) : MegaKernel(vec2(0.0), 1.0));
@@ -190,5 +198,7 @@ vec4 megaSampleGrad(uint id, vec2 uv, vec2 dx, vec2 dy) {
     MegaNeed need = megaNeedAt(image, megaLodOf(footprint));
     if (megaFaceOn(footprint) && megaHasSteadyPages(image, need))
         return megaFacePages(image, uv, need);
-    return megaFilterGrad(image, MegaPoint(ivec2(0), uv), need, footprint, dx, dy);
+    MegaPoint point = MegaPoint(ivec2(0), uv);
+    megaFindNeededTile(image, point, need);
+    return megaFilterGrad(image, point, need, footprint, dx, dy);
 }

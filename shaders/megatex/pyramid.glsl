@@ -113,13 +113,22 @@ struct MegaNeed {
     int mip;
     int level;
     float blend; // towards the next coarser level
+    ivec2 tile;  // see megaFindNeededTile
 };
 
 // `lod` must lie between 0 and 100.
 MegaNeed megaNeedAt(MegaImage image, float lod) {
     int mip = int(lod + megaSlack);
     float blend = (lod - float(mip) - megaSlack) * (1.0 / (1.0 - 2.0 * megaSlack));
-    return MegaNeed(mip, image.native - mip, clamp(blend, 0.0, 1.0));
+    return MegaNeed(mip, image.native - mip, clamp(blend, 0.0, 1.0), ivec2(0));
+}
+
+// Returns whether the need is for a tile, and if so says which.
+bool megaFindNeededTile(MegaImage image, MegaPoint point, inout MegaNeed need) {
+    if (need.level < megaFirstTileLevel)
+        return false;
+    need.tile = megaTileOf(image, point, need.mip);
+    return true;
 }
 
 // The best resident level for a need, and the next coarser one.
@@ -131,11 +140,11 @@ struct MegaPair {
     float blend;
 };
 
-MegaPair megaResolve(MegaImage image, MegaPoint point, MegaNeed need) {
+MegaPair megaResolve(MegaImage image, MegaNeed need) {
     int resident = megaResidentOf(image);
     if (need.level >= megaFirstTileLevel && resident == megaLevels - 1) {
         int coarsestMip = image.native - megaLevels;
-        ivec2 tile = megaTileOf(image, point, need.mip);
+        ivec2 tile = need.tile;
         for (int mip = need.mip; mip <= coarsestMip; ++mip, tile >>= 1) {
             uvec4 record = megaFindTile(image.id, mip, tile);
             if (record.y == 0u)

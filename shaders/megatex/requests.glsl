@@ -43,8 +43,8 @@ void megaRequestTile(uint id, int mip, ivec2 tile) {
 MegaNeed megaRequestAt(MegaImage image, MegaPoint point, float lod) {
     MegaNeed need = megaNeedAt(image, lod);
     megaRaise(image.id, clamp(need.level, 0, megaLevels - 1), megaWanted[image.id]);
-    if (need.level >= megaFirstTileLevel)
-        megaRequestTile(image.id, need.mip, megaTileOf(image, point, need.mip));
+    if (megaFindNeededTile(image, point, need))
+        megaRequestTile(image.id, need.mip, need.tile);
     return need;
 }
 
@@ -70,12 +70,11 @@ vec4 megaTextureGrad(uint id, vec2 uv, vec2 dx, vec2 dy) {
         megaRaise(id, need.level, held);
         return color;
     }
-    if (need.level >= megaFirstTileLevel) {
-        ivec2 tile = megaTileOf(image, point, need.mip);
+    if (megaFindNeededTile(image, point, need)) {
         megaRaise(id, megaLevels - 1, held);
-        megaRequestTile(id, need.mip, tile);
+        megaRequestTile(id, need.mip, need.tile);
         vec4 color;
-        if (megaFaceOn(footprint) && megaFaceTiles(image, uv, need, tile, color))
+        if (megaFaceOn(footprint) && megaFaceTiles(image, uv, need, color))
             return color;
     } else {
         megaRaise(id, clamp(need.level, 0, megaLevels - 1), held);

@@ -14,7 +14,7 @@
 
 namespace megatex::app {
 
-enum class Command : std::uint8_t { view, render, index, info, listCache, clearCache, terrain };
+enum class Command : std::uint8_t { view, render, index, info, listCache, clearCache };
 
 enum class Layout : std::uint8_t { grid, rows, groups, histogram, scatter, barcode };
 inline constexpr std::array layoutNames{"grid", "rows", "groups", "histogram", "scatter", "barcode"};

@@ -156,13 +156,21 @@ Frames framesOfGroups(const Query& query, Metadata& metadata, Box box, double as
                            : bars && !query.sort.empty()
                                ? *sortKeyOf(query.sort[0], metadata, onProgress).column
                                : metadata.column(bars ? "date" : "folder", onProgress);
-    const Groups groups = bars && column.kind() != Column::Kind::text ? groupByRange(column, scene.items)
-                                                                      : groupByValue(column, scene.items);
+    const bool ranged = bars && column.kind() != Column::Kind::text;
+    const Groups groups = ranged ? groupByRange(column, scene.items) : groupByValue(column, scene.items);
     Frames frames = (bars ? layOutHistogram : layOutGroups)(groups.counts, std::clamp(aspect, 0.5, 2.5), box);
-    for (std::size_t i = 0; i < frames.labels.size(); ++i)
-        scene.labels.push_back(
-            {bars ? groups.names[i] : fmt::format("{} ({})", groups.names[i], groups.counts[i]),
-             frames.labels[i]});
+    // Along an axis, a label on every few stacks has the room to be read.
+    const std::size_t every = ranged ? divideUp<std::size_t>(frames.labels.size(), 9) : 1;
+    for (std::size_t i = 0; i < frames.labels.size(); ++i) {
+        Window frame = frames.labels[i];
+        const bool last = i + 1 == frames.labels.size();
+        frame.width *=
+            static_cast<double>(std::min(every, std::max<std::size_t>(frames.labels.size() - 1 - i, 1)));
+        if ((i % every == 0 && (every == 1 || i + every < frames.labels.size())) ||
+            (last && groups.names[i] == noValue))
+            scene.labels.push_back(
+                {bars ? groups.names[i] : fmt::format("{} ({})", groups.names[i], groups.counts[i]), frame});
+    }
     if (!groups.counts.empty() && groups.names[groups.counts.size() - 1] == noValue)
         scene.notes.push_back(fmt::format("{} images have no {}; they are under {}", groups.counts.back(),
                                           column.name(), noValue));

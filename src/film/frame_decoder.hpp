@@ -28,6 +28,10 @@ public:
     Orientation orientation() const override { return presentation_.orientation; }
     int sourceMip(int mip) const override;
     void decode(int sourceMip, Rect region, RowReceiver& rows) override;
+    std::string warning() const override {
+        return frame_ && frame_->decode_error_flags != 0 ? "the film is damaged; some frames have errors"
+                                                         : "";
+    }
     std::optional<Raster> preview() override { return fetchPreview_ ? fetchPreview_() : std::nullopt; }
 
 private:

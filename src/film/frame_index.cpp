@@ -103,6 +103,9 @@ bool endsEarly(const Demuxer& demuxer, const std::vector<Packet>& packets) {
     const int entries = avformat_index_get_entries_count(&stream);
     if (entries > 0 && avformat_index_get_entry(&stream, entries - 1)->pos >= fileSize)
         return true;
+    // A transport stream states no length, but comes in packets of a fixed size.
+    if (std::string_view(format.iformat->name) == "mpegts")
+        return fileSize % 188 != 0 && fileSize % 192 != 0 && fileSize % 204 != 0;
     // A file that was stopped in mid-write still states the length that it was meant to have.
     if (format.duration_estimation_method != AVFMT_DURATION_FROM_STREAM || format.duration <= 0)
         return false;
@@ -127,9 +130,16 @@ std::vector<double> timesOf(const Demuxer& demuxer, const std::vector<Packet>& p
     const bool stamped =
         std::ranges::none_of(order, [&](std::uint32_t i) { return packets[i].pts == AV_NOPTS_VALUE; });
     std::vector<double> times(order.size());
-    for (std::size_t frame = 0; frame < order.size(); ++frame)
-        times[frame] = std::max(
-            stamped ? demuxer.secondsOf(packets[order[frame]].pts) : static_cast<double>(frame) * step, 0.0);
+    // Where the timestamps start over, as in files that were joined, time goes on as it does in a player.
+    double offset = 0;
+    for (std::size_t frame = 0; frame < order.size(); ++frame) {
+        const double time =
+            stamped ? demuxer.secondsOf(packets[order[frame]].pts) : static_cast<double>(frame) * step;
+        if (frame > 0 && time + offset < times[frame - 1] - 16 * step)
+            offset = times[frame - 1] + step - time;
+        times[frame] = std::max(time + offset, 0.0);
+    }
+    // A muxer that guessed leaves neighbouring frames with each other's times.
     std::ranges::sort(times);
     return times;
 }

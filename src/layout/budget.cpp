@@ -55,6 +55,7 @@ bool MegaTextureLayout::shareOut(std::int64_t layerCount, Size largestImage) {
                                    ? maxResidentTiles
                                    : tilesOf(largestImage, ladder_) * std::max<std::int64_t>(imageCount_, 1);
     std::vector<std::int64_t> counts;
+    counts.reserve(pools_.size());
     for (int level = 0; level < levels(); ++level)
         counts.push_back(layersForEveryImage(level));
     counts.push_back(tiles == 0 ? 0 : layersFor(tilePool(), std::min<std::int64_t>(tiles, maxResidentTiles)));

@@ -2,6 +2,8 @@
 // stb_image does it instead, with every other format compiled out.
 #include "photo/decoders.hpp"
 
+#include "pixels/input_file.hpp"
+
 #include <cstdlib>
 
 #define STB_IMAGE_STATIC
@@ -29,6 +31,19 @@ public:
     }
 
     Size storedSize() const override { return size_; }
+
+    /// stb_image reads what is missing as black, and says nothing. The header states the file's length.
+    std::string warning() const override {
+        const InputFile file(path_);
+        std::uint32_t length = 0;
+        std::byte last{};
+        file.read(2, std::as_writable_bytes(std::span(&length, 1)));
+        // Some writers count a little padding that they leave out.
+        constexpr std::int64_t padding = 4;
+        return file.read(std::max<std::int64_t>(length - padding - 1, 0), {&last, 1}).empty()
+                   ? "the BMP file is cut off; it is shown as far as it goes"
+                   : "";
+    }
 
     void decode(int /*sourceMip*/, Rect /*region*/, RowReceiver& rows) override {
         Size size;

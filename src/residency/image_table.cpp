@@ -7,7 +7,7 @@ namespace megatex {
 namespace {
 
 /// Each fade costs a table write a frame. Past this many at once, pages appear without one.
-constexpr std::size_t maxFades = 1024;
+constexpr std::size_t maxFades = 256;
 
 } // namespace
 

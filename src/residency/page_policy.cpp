@@ -8,9 +8,8 @@ namespace megatex {
 namespace {
 
 constexpr int largestFillPage = 8;
-constexpr std::int64_t backgroundFactor = 8;
 /// Loads in flight, in frames' worth of work, and the memory that their pages may take on arrival.
-constexpr std::int64_t framesOfLoads = 8;
+constexpr std::int64_t framesOfLoads = 16;
 constexpr std::int64_t maxBytesInFlight = 96 << 20;
 constexpr int pinnedRank = maxLevels;
 constexpr std::uint32_t failedColor = 0xff303030;
@@ -281,8 +280,8 @@ void PagePolicy::startAsked(int resident, int wanted) {
 }
 
 void PagePolicy::startBackground(int resident) {
-    const std::int64_t perFrame = backgroundFactor * work_.config.workPerFrame;
-    std::int64_t left = std::min(perFrame, framesOfLoads / 2 * perFrame - backgroundInFlight_);
+    const std::int64_t perFrame = std::int64_t{backgroundFactor} * work_.config.workPerFrame;
+    std::int64_t left = std::min(perFrame, framesOfLoads / 4 * perFrame - backgroundInFlight_);
     for (; left > 0 && images_.oldest(resident, -1) != noImage; --left)
         startLoad(images_.oldest(resident, -1), -1, -1);
 }

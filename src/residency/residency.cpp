@@ -17,7 +17,7 @@ struct Residency::State {
     Plan finished;
     Demand demand;
     std::uint64_t uploadLimit = 0;
-    /// In eighths of an image.
+    /// In background loads.
     std::int64_t offersLeft = 0;
     /// Whether the next frame has something to do even if nothing arrives.
     bool changing = true;
@@ -45,7 +45,7 @@ void Residency::beginFrame(std::uint64_t frame, std::uint64_t retired) {
     work.frame = frame;
     work.slots.beginFrame(frame, retired);
     state_->uploadLimit = work.totals.uploadedBytes + work.config.uploadBytesPerFrame;
-    state_->offersLeft = std::int64_t{8} * work.config.workPerFrame;
+    state_->offersLeft = std::int64_t{backgroundFactor} * work.config.workPerFrame;
     state_->pages.expirePrefetches();
 }
 
@@ -70,7 +70,7 @@ Verdict Residency::offer(const PageArrival& arrival, std::vector<Placement>& pla
     const ImageState& image = state_->pages.images()[arrival.image];
     const bool background = image.background;
     const Verdict verdict = state_->pages.offer(arrival, placements);
-    state_->offersLeft -= background || verdict != Verdict::placed ? 1 : 8;
+    state_->offersLeft -= background || verdict != Verdict::placed ? 1 : backgroundFactor;
     if (verdict == Verdict::dropped && image.stale)
         state_->tiles.forget(arrival.image);
     return verdict;

@@ -12,6 +12,8 @@
 #include <thread>
 #include <utility>
 
+#include <pthread.h>
+
 namespace megatex {
 
 namespace {
@@ -116,13 +118,16 @@ public:
     }
 
     void discard(std::vector<LoadResults> results) {
-        if (results.empty())
+        // Waiting for the lock, or waking a thread in every frame, would cost more than it saves.
+        constexpr std::size_t worthWaking = 16;
+        Lock lock(mutex_, std::try_to_lock);
+        if (results.empty() || !lock)
             return;
-        {
-            const std::scoped_lock lock(mutex_);
-            discarded_.push_back(std::move(results));
-        }
-        ready_.notify_one();
+        discarded_.push_back(std::move(results));
+        const bool wakes = discarded_.size() >= worthWaking;
+        lock.unlock();
+        if (wakes)
+            ready_.notify_one();
     }
 
     LoaderStats stats() const { return {cacheHits_, sourceLoads_}; }
@@ -152,6 +157,9 @@ private:
 
     /// A thread that does not decode is always free for the cache.
     void work(bool decodes) {
+        // A batch thread that wakes does not take the core from the thread that woke it: the host's.
+        const sched_param none{};
+        pthread_setschedparam(pthread_self(), SCHED_BATCH, &none);
         for (Lock lock(mutex_); !stopping_;) {
             const int lookup = std::min(pageLookups_.bestPriority(), tileLookups_.bestPriority());
             const int load = std::min(pageLoads_.bestPriority(), tileLoads_.bestPriority());

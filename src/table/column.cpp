@@ -19,8 +19,8 @@ constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
 /// How people and programs write "no value" among numbers.
 bool meansNothing(const std::string& cell) {
-    constexpr std::array words{"",     "-",   "–",    "—",    "?",    "na",     "n/a",
-                               "#n/a", "nan", "null", "none", "n.d.", "unknown"};
+    constexpr std::array words{"",    "-",   "–",    "—",    "?",    "na",   "n/a",    "#n/a",
+                               "nan", "inf", "-inf", "null", "none", "n.d.", "unknown"};
     return cell.size() <= 7 && std::ranges::count(words, folded(cell)) > 0;
 }
 

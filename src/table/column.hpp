@@ -11,7 +11,7 @@
 
 namespace megatex::table {
 
-/// Seconds since 1970 on the clock as written; zones are ignored.
+/// Seconds since 1970 in UTC if a zone is written, and otherwise on the clock as written.
 struct Date {
     double first = 0;
     /// The end of the year, month, day, minute or second that was written.

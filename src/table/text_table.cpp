@@ -24,9 +24,9 @@ constexpr std::array keyNames{"filename",  "file",  "path", "filepath", "file_na
 std::string toUtf8(std::string_view bytes, const std::string& encoding) {
     UErrorCode status = U_ZERO_ERROR;
     std::int32_t markLength = 0;
-    const char* marked = ucnv_detectUnicodeSignature(
-        bytes.data(), static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), 8)), &markLength,
-        &status);
+    const std::string start(bytes.substr(0, 8));
+    const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<std::int32_t>(start.size()),
+                                                     &markLength, &status);
     const icu::LocalUConverterPointer from(ucnv_open(marked != nullptr ? marked : encoding.c_str(), &status));
     if (U_FAILURE(status) != 0)
         throw std::runtime_error("no encoding is called " + encoding + "; try windows-1252");

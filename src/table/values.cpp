@@ -22,6 +22,9 @@ bool isDigit(char c) {
 std::optional<double> plainNumber(std::string_view text) {
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    // A whole number with more digits than a double holds is an identifier, and must stay distinct.
+    if (std::abs(value) >= 0x1p53 && text.find_first_of(".eE") == std::string_view::npos)
+        return std::nullopt;
     return error == std::errc() && end == text.data() + text.size() && std::isfinite(value)
                ? std::optional(value)
                : std::nullopt;
@@ -56,13 +59,19 @@ std::optional<std::pair<double, double>> parseClock(std::string_view text) {
     if (skip(text, "."))
         text.remove_prefix(std::min(text.find_first_not_of("0123456789"), text.size()));
     const std::string rest = folded(trimmed(text));
-    if (rest == "am" || rest == "pm")
+    int zoneMinutes = 0;
+    if (std::string_view zone = rest; skip(zone, "+") || skip(zone, "-")) {
+        const Field first = takeField(zone);
+        zoneMinutes = first.digits == 4 ? first.value / 100 * 60 + first.value % 100
+                                        : first.value * 60 + (skip(zone, ":") ? takeField(zone).value : 0);
+        zoneMinutes *= rest[0] == '-' ? -1 : 1;
+    } else if (rest == "am" || rest == "pm")
         hours.value = hours.value % 12 + (rest == "pm" ? 12 : 0);
-    else if (!rest.empty() && rest != "z" && rest != "utc" && rest[0] != '+' && rest[0] != '-')
+    else if (!rest.empty() && rest != "z" && rest != "utc")
         return std::nullopt;
     if (hours.value > 24 || minutes.value > 59 || seconds.value > 60)
         return std::nullopt;
-    return std::pair<double, double>(hours.value * 3600 + minutes.value * 60 + seconds.value,
+    return std::pair<double, double>(hours.value * 3600 + (minutes.value - zoneMinutes) * 60 + seconds.value,
                                      hasSeconds ? 1 : 60);
 }
 

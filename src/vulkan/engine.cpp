@@ -6,7 +6,9 @@ Engine::Engine(const gpu::Device& device, const MegaTextureLayout& layout, std::
                const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler,
                Report report)
     : residency(layout, config.residency, config.imageCount), device_(device), report_(std::move(report)),
-      window_(static_cast<std::uint64_t>(config.feedbackWindow)), staging_(device, gpu::Memory::upload),
+      window_(static_cast<std::uint64_t>(config.feedbackWindow)),
+      staging_(device, gpu::Memory::upload, VK_SHADER_STAGE_COMPUTE_BIT,
+               std::min<VkDeviceSize>(config.residency.uploadBytesPerFrame, 2U << 20U) * 2),
       atlas_(device, layout, staging_), tables_(device, layout, staging_),
       feedback_(device, layout, tables_.index, config.feedbackWindow, config.changesPerFrame),
       set_(device, setLayout,

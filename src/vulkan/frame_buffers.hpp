@@ -18,13 +18,14 @@ public:
     };
 
     FrameBuffers(const gpu::Device& device, gpu::Memory memory,
-                 VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT)
-        : device_(device), memory_(memory), layout_(device, stages, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
+                 VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT,
+                 VkDeviceSize leastBytes = 256U << 10U)
+        : device_(device), memory_(memory), leastBytes_(leastBytes),
+          layout_(device, stages, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}) {}
 
     VkDescriptorSetLayout layout() const { return *layout_; }
 
     const Block& lend(std::uint64_t frame, VkDeviceSize bytes) {
-        constexpr VkDeviceSize leastBytes = 256U << 10U;
         const auto fitting =
             std::ranges::find_if(free_, [&](const Block& block) { return block.buffer.size() >= bytes; });
         if (fitting != free_.end()) {
@@ -33,7 +34,7 @@ public:
             // A block that was too small makes way, so that their number follows the frames in flight.
             if (!free_.empty())
                 free_.pop_front();
-            gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes)),
+            gpu::Buffer buffer(device_, std::bit_ceil(std::max(bytes, leastBytes_)),
                                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
                                memory_);
             gpu::DescriptorSet set(device_, layout_, {buffer});
@@ -58,6 +59,8 @@ public:
 private:
     const gpu::Device& device_;
     gpu::Memory memory_;
+    /// Making a block takes milliseconds, so the first ones should do for good.
+    VkDeviceSize leastBytes_;
     gpu::SetLayout layout_;
     std::list<Block> lent_;
     std::list<Block> free_;

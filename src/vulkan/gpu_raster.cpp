@@ -24,6 +24,7 @@ RenderPass::RenderPass(const Device& device, PassConfig config)
                                clears ? VK_IMAGE_LAYOUT_UNDEFINED : layout, layout});
         return VkAttachmentReference{countOf(attachments) - 1, layout};
     };
+    colors.reserve(config_.colors.size());
     for (const VkFormat format : config_.colors)
         colors.push_back(add(format, config_.clears, VK_ATTACHMENT_STORE_OP_STORE, VK_IMAGE_LAYOUT_GENERAL));
     VkAttachmentReference depth{VK_ATTACHMENT_UNUSED, VK_IMAGE_LAYOUT_UNDEFINED};

@@ -10,7 +10,7 @@ namespace megatex {
 
 namespace {
 
-const MegaTextureConfig& checked(const MegaTextureConfig& config, const VkPhysicalDeviceFeatures& enabled) {
+MegaTextureConfig checked(const MegaTextureConfig& config, const VkPhysicalDeviceFeatures& enabled) {
     const auto require = [](bool holds, const char* message) {
         if (!holds)
             throw std::invalid_argument(message);

@@ -134,7 +134,9 @@ Frames layOutHistogram(std::span<const std::uint32_t> counts, double aspect, Box
     Frames frames;
     for (double left = 0; const std::uint32_t count : counts) {
         addBlock(frames.images, count, static_cast<std::uint32_t>(columns), aspect, left, -1, -1);
-        frames.labels.push_back({left, 0, columns * aspect, std::min(pitch / 1.9, bars * pitch / 40)});
+        frames.labels.push_back(
+            {left, 0, columns * aspect,
+             std::max(bars * pitch, std::ranges::max(counts) / columns * box.width / box.height) / 36});
         left += pitch;
     }
     return fitted(std::move(frames), box);

@@ -41,7 +41,7 @@ private:
     using Place = std::array<int, 3>;
 
     void deliver();
-    void upload(TileId page, Size size, SlotPosition position);
+    void upload(TileId page, Size size, SlotPosition at);
     void apply(const Plan& plan);
     void read(std::uint32_t address, TileId page);
     void checkTables();
