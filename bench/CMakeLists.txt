@@ -5,7 +5,7 @@ target_link_libraries(bench_support PUBLIC megatex::files)
 add_executable(megatex-bench-cpu cpu_main.cpp)
 megatex_configure(megatex-bench-cpu)
 target_link_libraries(megatex-bench-cpu PRIVATE bench_support megatex::photo megatex::film megatex::table
-  megatex::wall)
+  megatex::host)
 
 add_executable(megatex-bench-gpu gpu_main.cpp plain_texture.cpp rig.cpp shader_bench.cpp upload_bench.cpp
   wall_bench.cpp)

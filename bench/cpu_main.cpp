@@ -1,18 +1,21 @@
 // What bench/run cannot time from outside the program, and the inputs that it needs.
 #include "support.hpp"
 
+#include "host/painter.hpp"
 #include "table/column.hpp"
 #include "table/join.hpp"
 
 #include <megatex/arrangement.hpp>
 #include <megatex/encode.hpp>
 #include <megatex/film.hpp>
+#include <megatex/jpeg.hpp>
 #include <megatex/loader.hpp>
 #include <megatex/photo.hpp>
 
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <thread>
 
@@ -111,6 +114,78 @@ void benchFrame(const std::string& path, std::uint32_t frame) {
     std::printf("%.3f\n", ms / 1000);
 }
 
+/// A 10-gigapixel pyramidal TIFF, quick to write because all the tiles of a level point at a few JPEGs.
+void writeSlide(const std::vector<Raster>& photographs, const std::string& path) {
+    constexpr int side = 100'000;
+    constexpr std::uint32_t distinct = 61;
+    std::string file("II*\0\0\0\0\0", 8);
+    const auto put = [&](std::size_t value, int bytes) {
+        file.append(reinterpret_cast<const char*>(&value), bytes);
+    };
+    std::vector<std::array<std::size_t, 2>> tiles;
+    for (std::uint32_t i = 0; i < distinct; ++i) {
+        const Bytes jpeg = encodeJpeg(cropOf(photographs, {256, 256}, i).view(), {85, {2, 2}});
+        tiles.push_back({file.size(), jpeg.size()});
+        file.append(reinterpret_cast<const char*>(jpeg.data()), jpeg.size());
+    }
+    std::size_t link = 4;
+    for (int size = side; size > 256; size /= 2) {
+        const auto count = static_cast<std::size_t>(Size{divideUp(size, 256), divideUp(size, 256)}.area());
+        const std::size_t lists = file.size();
+        for (std::size_t i = 0; i < 2 * count; ++i)
+            put(tiles[i % count % distinct][i / count], 4);
+        const auto directory = static_cast<std::uint32_t>(file.size());
+        std::memcpy(&file[link], &directory, 4);
+        const auto edge = static_cast<std::size_t>(size);
+        const std::vector<std::array<std::size_t, 3>> tags{{254, 1, size == side ? 0U : 1U},
+                                                           {256, 1, edge},
+                                                           {257, 1, edge},
+                                                           {258, 1, 8},
+                                                           {259, 1, 7},
+                                                           {262, 1, 6},
+                                                           {277, 1, 3},
+                                                           {322, 1, 256},
+                                                           {323, 1, 256},
+                                                           {324, count, lists},
+                                                           {325, count, lists + 4 * count}};
+        put(tags.size(), 2);
+        for (const auto& [tag, values, value] : tags) {
+            put(tag | 4U << 16U, 4);
+            put(values | value << 32U, 8);
+        }
+        link = file.size();
+        put(0, 4);
+    }
+    std::ofstream(path, std::ios::binary) << file;
+}
+
+/// Thirty 4K views at random places and scales, in a BC7 atlas of 128 MiB. It only requests, so any device
+/// will do.
+void benchTour(const std::string& path) {
+    FileList files;
+    files.add(path);
+    const host::Context context({.compressInSoftware = true});
+    host::Painter painter(context, std::make_shared<PhotoSource>(files),
+                          {.imageCount = 1, .memoryBytes = 128U << 20U});
+    Wall wall(painter.texture());
+    WallContent content(context.device(), Grid{1, 1, 3840, 3840});
+    std::mt19937 random(1);
+    std::uniform_real_distribution unit(0.0, 1.0);
+    int split = 0;
+    for (int stop = 0; stop < 30; ++stop) {
+        const double zoom = std::pow(26, unit(random));
+        const WallView view{unit(random) * 3840 * (1 - 1 / zoom), unit(random) * (3840 - 2160 / zoom), zoom};
+        painter.paint(
+            [&](VkCommandBuffer commands, const WallTarget& target, Rect part, Pass) {
+                split += part.size.area() < std::int64_t{3840} * 2160 ? 1 : 0;
+                wall.record(commands, target, content, view, part, Pass::requests);
+            },
+            {0, 0, {3840, 2160}});
+    }
+    std::printf("%lu loads; %d passes did not fit the budget whole\n",
+                painter.texture().stats().loader.sourceLoads, split);
+}
+
 void benchTable(const std::string& path, const std::string& folder) {
     FileList files;
     files.add(folder);
@@ -163,6 +238,9 @@ int main(int count, char** values) {
             benchPreviews(arguments[1]);
         } else if (arguments.size() == 3 && arguments[0] == "frame") {
             benchFrame(arguments[1], static_cast<std::uint32_t>(std::stoul(arguments[2])));
+        } else if (arguments.size() == 3 && arguments[0] == "tour") {
+            writeSlide(readPhotographs(arguments[1]), arguments[2]);
+            benchTour(arguments[2]);
         } else if (arguments.size() == 3 && arguments[0] == "table") {
             benchTable(arguments[1], arguments[2]);
         } else if (arguments.size() == 6 && arguments[0] == "generate") {
@@ -170,8 +248,8 @@ int main(int count, char** values) {
                           static_cast<std::uint32_t>(std::stoul(arguments[3])),
                           {std::stoi(arguments[4]), std::stoi(arguments[5])});
         } else {
-            std::puts("usage: megatex-bench-cpu bc7 PHOTOS | previews FOLDER_OR_FILM | frame FILM N | table "
-                      "CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT");
+            std::puts("usage: megatex-bench-cpu bc7 PHOTOS | previews FOLDER_OR_FILM | frame FILM N | tour "
+                      "PHOTOS NEW.tif | table CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT");
             return 2;
         }
         return 0;

@@ -23,7 +23,7 @@ std::vector<Raster> readJpegs(const std::string& folder) {
 }
 
 void writeJpeg(RasterView pixels, const std::string& path, int quality) {
-    const std::vector<std::byte> bytes = encodeJpeg(pixels, quality, true);
+    const std::vector<std::byte> bytes = encodeJpeg(pixels, {quality, {2, 2}});
     if (!std::ofstream(path, std::ios::binary)
              .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)))
         throw std::runtime_error("cannot write " + path);

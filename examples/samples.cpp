@@ -40,7 +40,7 @@ void writePicture(const std::filesystem::path& folder, std::size_t index) {
         for (int x = 0; x < size.width; ++x)
             picture.row(y)[x] = shade(
                 std::complex(x - size.width / 2.0, y - size.height / 2.0) * (2.3 / size.height), c, turn);
-    const std::vector<std::byte> jpeg = encodeJpeg(picture.view(), 90, false);
+    const std::vector<std::byte> jpeg = encodeJpeg(picture.view(), {});
     std::ofstream file(folder / ("julia-" + std::to_string(index) + ".jpg"), std::ios::binary);
     file.exceptions(std::ios::badbit | std::ios::failbit);
     file.write(reinterpret_cast<const char*>(jpeg.data()), std::ssize(jpeg));

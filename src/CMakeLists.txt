@@ -1,7 +1,7 @@
 # Each module depends only on those above it.
 
 set(shader_dir ${PROJECT_SOURCE_DIR}/shaders)
-megatex_module(layout SOURCES layout/layout.cpp layout/budget.cpp)
+megatex_module(layout SOURCES layout/budget.cpp layout/layout.cpp layout/terrain_atlas.cpp)
 target_include_directories(megatex_layout PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${shader_dir}>)
 set_target_properties(megatex_layout PROPERTIES MEGATEX_SHADER_DIR ${shader_dir})

@@ -28,7 +28,7 @@ megatex_tests(core LIBRARIES megatex::glsl megatex::residency
   SOURCES glsl_test.cpp layout_test.cpp residency_test.cpp support/simulator.cpp)
 megatex_tests(stream SOURCES cache_test.cpp loader_test.cpp pixels_test.cpp raster_source_test.cpp)
 megatex_tests(gpu LIBRARIES megatex::host
-  SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp wall_test.cpp)
+  SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp terrain_atlas_test.cpp wall_test.cpp)
 
 pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 zlib)
 megatex_tests(program LIBRARIES megatex::photo megatex::film fmt::fmt PkgConfig::MEGATEX_TEST_LIBS

@@ -96,6 +96,16 @@ TEST(RasterSource, ALargeImageGetsOneStoredPyramid) {
     EXPECT_EQ(distance(fromTiles(uncached, {1030, 2100}).view(), stored.view()), 0);
 }
 
+TEST(RasterSource, ALargeJpegIsStoredWithItsOwnTables) {
+    const TempFolder folder;
+    writeFile(folder / "a.jpg", jpegOf(scene({2100, 1030}), 60));
+    FileList files;
+    files.add(folder / "a.jpg");
+    FileSource source(files, [](const std::string& path, bool exact) { return openJpeg(path, exact); },
+                      {.largePixels = 1000});
+    EXPECT_GT(psnr(fromTiles(source, {2100, 1030}).view(), decodeWhole(*source.open(0)).view()), 50);
+}
+
 TEST(RasterSource, AnExactPyramidLosesNothingEvenIfTheCacheIsFull) {
     const TempFolder folder;
     const Raster image = noise({2100, 1030}, 2);

@@ -103,7 +103,7 @@ std::vector<std::byte> drawSphere(const HostDevice& host, const std::string& fol
         vkCmdCopyImageToBuffer(commands, *target, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, *pixels, 1, &copy);
         device.barrier(commands);
     });
-    return encodeJpeg({reinterpret_cast<const Pixel*>(pixels.mapped()), size, size.width}, 92, false);
+    return encodeJpeg({reinterpret_cast<const Pixel*>(pixels.mapped()), size, size.width}, {});
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include <megatex/raster.hpp>
 #include <megatex/resize.hpp>
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,15 @@ inline constexpr std::int64_t maxDecodeBytes = std::int64_t{8} << 30;
 /// Throws, naming the limit, unless an image of this size can be shown. A decoder that cannot stream
 /// gives the bytes that it would hold for each pixel.
 void checkImageSize(Size size, int heldBytesPerPixel = 0);
+
+struct JpegSettings {
+    /// From 1 to 100; used if there are no tables.
+    int quality = 90;
+    /// Pixels to a colour sample.
+    Size subsampling{1, 1};
+    /// Quantisation tables for brightness and colour.
+    std::optional<std::array<std::array<unsigned, 64>, 2>> tables;
+};
 
 /// Takes decoded rows. Either call may throw, and the decoder must let that pass.
 class RowReceiver {
@@ -56,8 +66,8 @@ public:
     /// A small picture of the whole image that is much quicker to get than decode(), and may be outdated.
     virtual std::optional<Raster> preview() { return std::nullopt; }
 
-    /// Whether the file keeps colour at half resolution, so that a cached copy may too.
-    virtual bool subsamplesColor() const { return false; }
+    /// If the rows are a JPEG's own, its settings: a copy made with them loses almost nothing more.
+    virtual std::optional<JpegSettings> jpegSettings() const { return std::nullopt; }
 
     /// Starts with "YYYY:MM:DD HH:MM:SS", as in EXIF; empty if the file does not say.
     virtual std::string dateTaken() const { return {}; }

@@ -20,6 +20,6 @@ std::unique_ptr<Decoder> openJpeg(const std::string& path, bool exact);
 std::unique_ptr<Decoder> openJpeg(std::span<const std::byte> bytes, bool exact);
 
 /// Alpha is dropped.
-std::vector<std::byte> encodeJpeg(RasterView pixels, int quality, bool subsampleColor);
+std::vector<std::byte> encodeJpeg(RasterView pixels, const JpegSettings& settings);
 
 } // namespace megatex

@@ -15,6 +15,8 @@ struct RasterSourceConfig {
     std::shared_ptr<Cache> cache;
     /// Store those pyramids without loss.
     bool exact = false;
+    /// Build a pyramid with the image's first pages, in passes side by side, and not when it is first needed.
+    bool eagerPyramids = false;
     /// An image with more pixels than this is very large. A smaller one is decoded into memory for its tiles.
     std::int64_t largePixels = 64'000'000;
     /// The most memory for decoded images between their tiles.

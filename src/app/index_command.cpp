@@ -10,7 +10,8 @@ namespace megatex::app {
 
 namespace {
 
-/// Builds the pyramids of very large images, one at a time: each pass uses several cores.
+/// For images whose pages were cached by a run that needed no pyramid. One at a time: each uses several
+/// cores.
 void buildPyramids(Session& session, const std::vector<std::uint32_t>& images) {
     using namespace std::chrono_literals;
     const std::atomic<std::uint32_t> ticket = 1;

@@ -24,6 +24,7 @@ Session::Session(const Options& options)
       collection_(std::make_shared<Collection>(
           options, RasterSourceConfig{.cache = cache_,
                                       .exact = options.exact,
+                                      .eagerPyramids = options.command == Command::index,
                                       .progress = [this](std::uint32_t, double done) {
                                           pyramidProgress_ = done < 1 ? done : -1;
                                       }})) {

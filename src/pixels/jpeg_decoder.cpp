@@ -108,18 +108,18 @@ public:
         if (info_.num_components != 1 && info_.num_components != 3)
             return false;
         size_ = {static_cast<int>(info_.image_width), static_cast<int>(info_.image_height)};
-        subsampled_ =
-            info_.num_components == 1 || (info_.max_h_samp_factor > 1 && info_.max_v_samp_factor > 1);
+
         // With several scans, libjpeg holds every coefficient.
         checkImageSize(size_, jpeg_has_multiple_scans(&info_) != FALSE ? 2 * info_.num_components : 0);
         readExif();
         readProfile();
+        readSettings();
         return true;
     }
 
     Size storedSize() const override { return size_; }
     Orientation orientation() const override { return orientation_; }
-    bool subsamplesColor() const override { return subsampled_; }
+    std::optional<JpegSettings> jpegSettings() const override { return settings_; }
     std::string warning() const override {
         return errors_.lostData ? "the JPEG is cut off or damaged; it is shown as far as it goes" : "";
     }
@@ -216,6 +216,23 @@ private:
         }
     }
 
+    void readSettings() {
+        const bool grey = info_.num_components == 1;
+        const Size subsampling = grey ? Size{2, 2} : Size{info_.max_h_samp_factor, info_.max_v_samp_factor};
+        if (profile_ || subsampling.longest() > 2 ||
+            (!grey && (info_.jpeg_color_space != JCS_YCbCr ||
+                       info_.comp_info[1].h_samp_factor * info_.comp_info[1].v_samp_factor != 1)))
+            return;
+        std::array<std::array<unsigned, DCTSIZE2>, 2> tables{};
+        for (int i = 0; i < 2; ++i) {
+            const int number = info_.comp_info[grey ? 0 : i].quant_tbl_no;
+            if (number >= NUM_QUANT_TBLS || info_.quant_tbl_ptrs[number] == nullptr)
+                return;
+            std::ranges::copy(info_.quant_tbl_ptrs[number]->quantval, tables[i].begin());
+        }
+        settings_ = {.subsampling = subsampling, .tables = tables};
+    }
+
     void readProfile() {
         JOCTET* icc = nullptr;
         unsigned length = 0;
@@ -233,7 +250,7 @@ private:
     Size size_;
     Orientation orientation_;
     bool exact_;
-    bool subsampled_ = false;
+    std::optional<JpegSettings> settings_;
     bool started_ = false;
 };
 

@@ -23,7 +23,7 @@ struct Compressor {
 
 } // namespace
 
-std::vector<std::byte> encodeJpeg(RasterView pixels, int quality, bool subsampleColor) {
+std::vector<std::byte> encodeJpeg(RasterView pixels, const JpegSettings& settings) {
     std::vector<JSAMPROW> rows(static_cast<std::size_t>(pixels.size.height));
     for (std::size_t y = 0; y < rows.size(); ++y)
         rows[y] = reinterpret_cast<JSAMPROW>(const_cast<Pixel*>(pixels.row(static_cast<int>(y))));
@@ -36,8 +36,11 @@ std::vector<std::byte> encodeJpeg(RasterView pixels, int quality, bool subsample
         jpeg.info.input_components = 4;
         jpeg.info.in_color_space = JCS_EXT_RGBX;
         jpeg_set_defaults(&jpeg.info);
-        jpeg_set_quality(&jpeg.info, quality, TRUE);
-        jpeg.info.comp_info[0].h_samp_factor = jpeg.info.comp_info[0].v_samp_factor = subsampleColor ? 2 : 1;
+        jpeg_set_quality(&jpeg.info, settings.quality, TRUE);
+        for (int table = 0; table < 2 && settings.tables; ++table)
+            jpeg_add_quant_table(&jpeg.info, table, (*settings.tables)[table].data(), 100, TRUE);
+        jpeg.info.comp_info[0].h_samp_factor = settings.subsampling.width;
+        jpeg.info.comp_info[0].v_samp_factor = settings.subsampling.height;
         jpeg_start_compress(&jpeg.info, TRUE);
         jpeg_write_scanlines(&jpeg.info, rows.data(), jpeg.info.image_height);
         jpeg_finish_compress(&jpeg.info);

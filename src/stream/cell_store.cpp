@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <numeric>
 
 #include <zstd.h>
 
@@ -14,7 +15,8 @@ namespace megatex {
 namespace {
 
 constexpr int cellEdge = 256;
-constexpr int jpegQuality = 90;
+constexpr JpegSettings fullSizeJpeg{.quality = 94};
+constexpr JpegSettings reducedJpeg{.quality = 88};
 /// Smaller mips cost little to keep whole, and pages are made from them.
 constexpr std::int64_t leastLossyPixels = 1 << 21;
 /// For the strips that wait to be compressed.
@@ -36,14 +38,13 @@ Rect cellRect(Size mip, int x, int y) {
 bool isOpaque(RasterView view) {
     Pixel common = ~0U;
     for (int y = 0; y < view.size.height; ++y)
-        for (int x = 0; x < view.size.width; ++x)
-            common &= view.at(x, y);
+        common = std::accumulate(view.row(y), view.row(y) + view.size.width, common, std::bit_and());
     return megatex::isOpaque(common);
 }
 
-Bytes compress(RasterView cell, bool lossy, bool subsampleColor) {
-    if (lossy && isOpaque(cell))
-        return encodeJpeg(cell, jpegQuality, subsampleColor);
+Bytes compress(RasterView cell, const JpegSettings* lossy) {
+    if (lossy != nullptr && isOpaque(cell))
+        return encodeJpeg(cell, *lossy);
     const Raster packed = copyClamped(cell, {0, 0, cell.size});
     Bytes bytes(ZSTD_compressBound(packed.pixels().size_bytes()));
     const std::size_t size =
@@ -93,14 +94,14 @@ bool CellStore::findBuilt() {
 }
 
 void CellStore::build(Decoder& decoder, MipRange mips, bool exact, const std::function<void(double)>& onRow) {
-    const bool subsampled = decoder.subsamplesColor();
-    const auto compressStrip = [this, exact, subsampled](int mip, int cellY, Raster strip) {
+    const JpegSettings finest = decoder.jpegSettings().value_or(fullSizeJpeg);
+    const auto compressStrip = [this, exact, finest](int mip, int cellY, Raster strip) {
         const Size size = mipSize(size_, mip);
         for (int x = 0; x * cellEdge < size.width; ++x) {
             const RasterView cell = strip.view().part({x * cellEdge, 0, cellRect(size, x, cellY).size});
-            // A reduced mip has as much detail in its colour as in its brightness.
-            put(cellNumber(mip, x, cellY),
-                compress(cell, !exact && size.area() >= leastLossyPixels, subsampled && mip == 0));
+            put(cellNumber(mip, x, cellY), compress(cell, exact || size.area() < leastLossyPixels ? nullptr
+                                                          : mip == 0                              ? &finest
+                                                                     : &reducedJpeg));
         }
         return strip;
     };

@@ -46,6 +46,8 @@ public:
                                         decoder->displayedSize());
 
         const Size size = decoder->displayedSize();
+        if (config_.eagerPyramids && isLarge(size))
+            buildPyramid(request.image, request.cancel);
         const MipRange mips = request.mipsFor(size);
         const int firstTileMip = request.ladder.nativeLevel(size) - request.ladder.levels;
         const bool tilesAreNext = firstTileMip >= 0 && request.lastLevel == request.ladder.levels - 1;

@@ -41,7 +41,7 @@ std::string readFile(const std::string& path) {
 }
 
 std::string jpegOf(const Raster& pixels, int quality) {
-    const std::vector<std::byte> bytes = encodeJpeg(pixels.view(), quality, false);
+    const std::vector<std::byte> bytes = encodeJpeg(pixels.view(), {quality});
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 

@@ -25,7 +25,7 @@ struct Push {
 };
 
 std::string fragmentSource(const HostOptions& options) {
-    return glslSlots({.earlyFragmentTests = options.earlyTests}).at("all") +
+    return glslSlots({.earlyFragmentTests = options.earlyTests}).at("all") + options.functions +
            "layout(location = 0) in vec2 uv; layout(location = 1) flat in uint id; layout(location = 0) "
            "out " +
            (options.integer ? "uint" : "vec4") + " color; void main() {" + options.body + "}";

@@ -35,6 +35,8 @@ struct HostOptions {
     /// `color` is then a uint, and the picture holds it as it is.
     bool integer = false;
     bool earlyTests = false;
+    /// Goes before main().
+    std::string functions;
 };
 
 class QuadHost {
