@@ -208,11 +208,15 @@ void benchTable(const std::string& path, const std::string& folder) {
         std::optional<table::Column> column;
         std::iota(rows.begin(), rows.end(), 0U);
         report(name, [&, at = index] {
-            column.emplace("", count, [&](std::uint32_t row) { return std::string(text->cell(row, at)); });
+            column.emplace("", count,
+                           [&text, at](std::uint32_t row) { return std::string(text->cell(row, at)); });
             table::sortRows(rows, std::array{table::SortKey{&*column}});
         });
-        report("filter",
-               [&, at = index] { std::erase_if(rows, column->test("=", std::string(text->cell(0, at)))); });
+        // The program filters before it sorts.
+        std::iota(rows.begin(), rows.end(), 0U);
+        report("filter", [&, at = index] {
+            table::filterRows(rows, column->test("=", std::string(text->cell(0, at))));
+        });
         rows.resize(count);
     }
     const Grid area{.width = 3840, .height = 2160};

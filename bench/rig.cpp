@@ -82,10 +82,10 @@ double Rig::time(const Record& record) {
     return static_cast<double>(ticks[1] - ticks[0]) * device.properties.limits.timestampPeriod / 1e6;
 }
 
-Rig::Timing Rig::frame(MegaTexture& texture, const Record& draw) {
+Rig::Timing Rig::frame(MegaTexture& texture, const Record& draw, Pace pace) {
     Timing timing;
     timing.gpuMs = time([&](VkCommandBuffer commands) {
-        timing.cpuMs += millisecondsOf([&] { lastFrame_ = texture.beginFrame(commands); });
+        timing.cpuMs += millisecondsOf([&] { lastFrame_ = texture.beginFrame(commands, pace); });
         draw(commands);
         timing.cpuMs += millisecondsOf([&] { texture.endFrame(commands); });
     });
@@ -97,7 +97,7 @@ double Rig::converge(MegaTexture& texture, const Record& draw) {
     return millisecondsOf([&] {
         frame(texture, draw);
         for (const std::uint64_t first = lastFrame_; !texture.converged(first);)
-            frame(texture, draw);
+            frame(texture, draw, Pace::eager);
     });
 }
 

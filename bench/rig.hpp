@@ -33,8 +33,8 @@ public:
 
     /// Each of these waits for the GPU.
     double time(const Record& record);
-    Timing frame(MegaTexture& texture, const Record& draw);
-    /// Draws until converged, and returns how long that took.
+    Timing frame(MegaTexture& texture, const Record& draw, Pace pace = Pace::smooth);
+    /// Draws a still view at the eager pace until converged, and returns how long that took.
     double converge(MegaTexture& texture, const Record& draw);
     /// The mean GPU time over whole feedback windows.
     double steadyMs(MegaTexture& texture, const Record& draw);

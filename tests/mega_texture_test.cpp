@@ -6,6 +6,8 @@ namespace megatex::test {
 namespace {
 
 constexpr Size square{64, 64};
+constexpr const char* requestEveryImage =
+    "megaRequest(uint(gl_FragCoord.x) + 64u * uint(gl_FragCoord.y), 6); color = vec4(0.0);";
 
 TEST(MegaTexture, ImagesComeAndGoWithoutANewPipeline) {
     const auto source = std::make_shared<LabelledSource>(square);
@@ -64,9 +66,7 @@ TEST(MegaTexture, WithTooLittleRoomItConvergesAndStopsUploading) {
     config.memoryBytes = 8U << 20U;
     config.feedbackWindow = 4;
     config.changesPerFrame = 50;
-    QuadHost host(
-        std::make_shared<LabelledSource>(Size{256, 256}), config,
-        {.body = "megaRequest(uint(gl_FragCoord.x) + 64u * uint(gl_FragCoord.y), 6); color = vec4(0.0);"});
+    QuadHost host(std::make_shared<LabelledSource>(Size{256, 256}), config, {.body = requestEveryImage});
     host.converge();
     EXPECT_TRUE(host.texture.overBudget());
     const std::uint64_t uploaded = host.texture.stats().residency.uploadedPages;
@@ -74,6 +74,18 @@ TEST(MegaTexture, WithTooLittleRoomItConvergesAndStopsUploading) {
         host.draw({Quad::at(0, 0, 0, 64, 64)});
     EXPECT_EQ(host.texture.stats().residency.uploadedPages, uploaded);
     EXPECT_EQ(host.texture.stats().residency.wanted.at(6), 400);
+}
+
+TEST(MegaTexture, TheEagerPaceHearsOfEightTimesAsMuch) {
+    MegaTextureConfig config = exactConfig(4096);
+    config.changesPerFrame = 50;
+    for (const auto& [pace, heard] : {std::pair{Pace::smooth, 50}, {Pace::eager, 400}}) {
+        QuadHost host(std::make_shared<LabelledSource>(Size{256, 256}), config, {.body = requestEveryImage});
+        host.pace = pace;
+        for (int frame = 0; frame < 2; ++frame)
+            host.draw({Quad::at(0, 0, 0, 64, 64)});
+        EXPECT_EQ(host.texture.stats().residency.wanted.at(6), heard);
+    }
 }
 
 TEST(MegaTexture, SetUpErrorsNameTheFix) {

@@ -107,6 +107,18 @@ TEST(Column, NumbersDatesAndTextSortAsSuchWithEmptyCellsLast) {
     EXPECT_EQ(sorted({"f", "b10", "é", "B9"}), (Cells{"B9", "b10", "é", "f"}));
 }
 
+TEST(Column, TextSortsInNaturalOrderWhateverItShares) {
+    forSeeds(100, [](Random& random) {
+        Cells cells(30, random.oneIn(2) ? "shared x" : "x");
+        for (std::string& cell : cells)
+            for (int i = random.between(0, 12); i > 0; --i)
+                cell += "a0019"[random.between(0, 4)];
+        Cells expected = cells;
+        std::ranges::stable_sort(expected, {}, naturalKey);
+        EXPECT_EQ(sorted(cells), expected);
+    });
+}
+
 TEST(Column, AmbiguousValuesAreNotGuessed) {
     EXPECT_TRUE(contains(errorOf([] { columnOf({"1,234", "5"}); }), "'1,234' could be"));
     EXPECT_TRUE(contains(errorOf([] { columnOf({"01/02/2024"}); }), "YYYY-MM-DD"));

@@ -35,10 +35,14 @@ struct MegaTextureConfig {
     /// 1 makes each frame's feedback exact.
     int feedbackWindow = 8;
     /// The most raised and the most lowered requests that one frame reports; the rest follow in later ones.
-    std::uint32_t changesPerFrame = 768;
+    std::uint32_t changesPerFrame = 512;
     ResidencyConfig residency;
     LoaderConfig loader;
 };
+
+/// How much one frame may do. `eager` is eight times the limits in the config: a few milliseconds of CPU
+/// time, which nobody sees while the view is still, for a picture that sharpens sooner.
+enum class Pace : std::uint8_t { smooth, eager };
 
 /// An image that failed, or that is shown despite damage.
 struct Problem {
@@ -87,7 +91,7 @@ public:
 
     /// Records uploads and table writes, and returns the frame's number, counted from 1. Both calls go
     /// outside render passes, add their own barriers, and disturb the compute pipeline's bindings.
-    std::uint64_t beginFrame(VkCommandBuffer commands);
+    std::uint64_t beginFrame(VkCommandBuffer commands, Pace pace = Pace::smooth);
     /// Records the readback of what was requested. Leave it out of a frame that draws nothing, and earlier
     /// requests stand.
     void endFrame(VkCommandBuffer commands);

@@ -22,7 +22,7 @@ struct ResidencyConfig {
     std::uint64_t uploadBytesPerFrame = 2U << 20U;
     /// The most images that one frame starts loading, places or evicts. The unasked fill, which is much
     /// cheaper, may do sixteen times as many.
-    int workPerFrame = 768;
+    int workPerFrame = 512;
 };
 
 /// The outcome of a PageLoad.
@@ -62,8 +62,9 @@ public:
     Residency(const Residency&) = delete;
     Residency& operator=(const Residency&) = delete;
 
-    /// Frames count from 1. The GPU has finished every frame up to `retired`.
-    void beginFrame(std::uint64_t frame, std::uint64_t retired);
+    /// Frames count from 1. The GPU has finished every frame up to `retired`. `effort` multiplies this
+    /// frame's limits on work and uploads.
+    void beginFrame(std::uint64_t frame, std::uint64_t retired, int effort = 1);
 
     /// The level that shaders now ask of an image, or -1. It holds until it is set again.
     void want(std::uint32_t image, int level);

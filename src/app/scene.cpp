@@ -2,8 +2,6 @@
 
 #include "host/indexer.hpp"
 
-#include <megatex/parallel.hpp>
-
 #include <cmath>
 #include <ranges>
 
@@ -15,13 +13,6 @@ using table::Column;
 
 namespace {
 
-template <typename Test>
-void keepIf(std::vector<std::uint32_t>& items, Test test) {
-    constexpr std::uint32_t dropped = ~0U;
-    parallelFor(items.size(), [&](std::size_t i) { items[i] = test(items[i]) ? items[i] : dropped; }, 8192);
-    std::erase(items, dropped);
-}
-
 void applyFilter(const std::string& filter, Metadata& metadata, const Metadata::OnProgress& onProgress,
                  std::vector<std::uint32_t>& items) {
     std::size_t at = filter.find_first_of("=<>");
@@ -31,9 +22,9 @@ void applyFilter(const std::string& filter, Metadata& metadata, const Metadata::
     const std::size_t end = at + (at + 1 < filter.size() && filter[at + 1] == '=' ? 2 : 1);
     at -= filter[at] == '=' && filter[at - 1] == '!' ? 1 : 0;
     const std::string relation = filter.substr(at, end - at);
-    keepIf(items,
-           metadata.column(filter.substr(0, at), onProgress)
-               .test(relation == "==" ? "=" : relation, std::string(table::trimmed(filter.substr(end)))));
+    table::filterRows(
+        items, metadata.column(filter.substr(0, at), onProgress)
+                   .test(relation == "==" ? "=" : relation, std::string(table::trimmed(filter.substr(end)))));
 }
 
 table::SortKey sortKeyOf(std::string_view text, Metadata& metadata, const Metadata::OnProgress& onProgress) {
@@ -204,7 +195,7 @@ std::vector<std::uint32_t> selectItems(const Query& query, Metadata& metadata,
     for (const std::string& filter : query.filters)
         applyFilter(filter, metadata, onProgress, items);
     if (!query.search.empty()) {
-        keepIf(items, [&, wanted = table::folded(query.search)](std::uint32_t item) {
+        table::filterRows(items, [&, wanted = table::folded(query.search)](std::uint32_t item) {
             bool found = table::folded(metadata.collection().path(metadata.imageOf(item))).find(wanted) !=
                          std::string::npos;
             for (std::size_t column = 0; column < metadata.tableColumnCount() && !found; ++column)

@@ -64,6 +64,7 @@ std::string naturalKey(std::string_view text) {
     if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) > 127; }))
         text = lowered = lowerUtf8(std::string(text));
     std::string key;
+    key.reserve(text.size() + 2);
     for (std::size_t i = 0; i < text.size();) {
         if (!isDigit(text[i])) {
             key += lowerAscii(text[i++]);

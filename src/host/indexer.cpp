@@ -13,7 +13,8 @@ LoaderStats indexAll(std::shared_ptr<PageSource> source, std::shared_ptr<Cache> 
                      const std::function<void()>& onWait) {
     using namespace std::chrono_literals;
     constexpr std::uint32_t maxInFlight = 1U << 15U;
-    constexpr Ladder ladder{{4, 4}, 1};
+    // A request for the top of a ladder would make sources hold on to the image for its tiles.
+    constexpr Ladder ladder{{8, 8}, 2};
     Doorbell doorbell;
     const PageSource& runs = *source;
     Loader loader(std::move(source), {.cache = std::move(cache), .wake = doorbell.ringer()}, ladder, format,

@@ -266,7 +266,7 @@ bool PagePolicy::startLoad(std::uint32_t id, int wanted, int rank) {
 }
 
 bool PagePolicy::mayStartAsked() const {
-    return workLeft_ > 0 && askedInFlight_ < framesOfLoads * work_.config.workPerFrame &&
+    return workLeft_ > 0 && askedInFlight_ < framesOfLoads * work_.workLimit &&
            bytesInFlight_ < maxBytesInFlight;
 }
 
@@ -280,14 +280,14 @@ void PagePolicy::startAsked(int resident, int wanted) {
 }
 
 void PagePolicy::startBackground(int resident) {
-    const std::int64_t perFrame = std::int64_t{backgroundFactor} * work_.config.workPerFrame;
+    const std::int64_t perFrame = std::int64_t{backgroundFactor} * work_.workLimit;
     std::int64_t left = std::min(perFrame, framesOfLoads / 4 * perFrame - backgroundInFlight_);
     for (; left > 0 && images_.oldest(resident, -1) != noImage; --left)
         startLoad(images_.oldest(resident, -1), -1, -1);
 }
 
 bool PagePolicy::schedule() {
-    workLeft_ = work_.config.workPerFrame;
+    workLeft_ = work_.workLimit;
     for (int level = top_; level >= firstPooled_; --level)
         while (work_.slots.room(level) < 0 && !work_.slots.emptying(level) && workLeft_ > 0 &&
                evictOne(level, pinnedRank))

@@ -40,12 +40,13 @@ Residency::Residency(MegaTextureLayout layout, const ResidencyConfig& config, st
 
 Residency::~Residency() = default;
 
-void Residency::beginFrame(std::uint64_t frame, std::uint64_t retired) {
+void Residency::beginFrame(std::uint64_t frame, std::uint64_t retired, int effort) {
     Workspace& work = state_->work;
     work.frame = frame;
+    work.workLimit = work.config.workPerFrame * std::max(effort, 1);
     work.slots.beginFrame(frame, retired);
-    state_->uploadLimit = work.totals.uploadedBytes + work.config.uploadBytesPerFrame;
-    state_->offersLeft = std::int64_t{backgroundFactor} * work.config.workPerFrame;
+    state_->uploadLimit = work.totals.uploadedBytes + work.config.uploadBytesPerFrame * std::max(effort, 1);
+    state_->offersLeft = std::int64_t{backgroundFactor} * work.workLimit;
     state_->pages.expirePrefetches();
 }
 
@@ -87,7 +88,7 @@ const Plan& Residency::finishFrame() {
     s.demand = s.pages.images().demand();
     s.demand.wanted[static_cast<std::size_t>(tilePool)] = s.tiles.updateDemand();
     s.overBudget = !shareLayers(s.work, s.demand);
-    s.work.slots.drain(s.work.config.workPerFrame, [&](int pool, std::uint32_t owner) {
+    s.work.slots.drain(s.work.workLimit, [&](int pool, std::uint32_t owner) {
         if (pool == tilePool)
             s.tiles.evictOwner(owner);
         else

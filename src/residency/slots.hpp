@@ -109,6 +109,8 @@ struct Workspace {
     Plan plan;
     ResidencyStats totals;
     std::uint64_t frame = 0;
+    /// This frame's workPerFrame.
+    int workLimit = 0;
     std::uint32_t lastTicket = 0;
 
     const MegaTextureLayout& layout() const { return slots.layout(); }

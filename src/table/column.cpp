@@ -24,6 +24,10 @@ bool meansNothing(const std::string& cell) {
     return cell.size() <= 7 && std::ranges::count(words, folded(cell)) > 0;
 }
 
+std::string sortKeyOf(const std::string& text) {
+    return isAscii(text) ? naturalKey(text) : naturalKey(sortable(text));
+}
+
 bool differ(const std::vector<double>& a, const std::vector<double>& b, std::uint32_t& row) {
     row = static_cast<std::uint32_t>(
         std::ranges::mismatch(a, b, [](double x, double y) { return x == y || std::isnan(x); }).in1 -
@@ -35,12 +39,13 @@ bool differ(const std::vector<double>& a, const std::vector<double>& b, std::uin
 
 template <typename Parse>
 bool Column::readAll(Parse parse) {
-    std::vector<double> values(rows_, none);
+    std::vector<double> values;
+    values.reserve(rows_);
     for (std::uint32_t row = 0; row < rows_; ++row) {
         const std::string cell = cells_(row);
-        if (const std::optional<double> value = parse(cell)) {
-            values[row] = *value;
-        } else if (!meansNothing(cell)) {
+        const std::optional<double> value = parse(cell);
+        values.push_back(value.value_or(none));
+        if (!value && !meansNothing(cell)) {
             example_ = example_.empty() ? cell : example_;
             return false;
         }
@@ -119,25 +124,43 @@ std::string Column::text(std::uint32_t row) const {
 const std::vector<double>& Column::keys() const {
     if (kind_ != Kind::text || values_.size() == rows_)
         return values_;
-    struct Ranked {
-        std::string key;
-        std::uint32_t row;
-    };
-    std::vector<Ranked> ranked(rows_);
+    std::vector<std::string> keys(rows_);
     parallelFor(
-        rows_,
-        [&](std::size_t i) {
-            const auto row = static_cast<std::uint32_t>(i);
-            ranked[row] = {naturalKey(sortable(cells_(row))), row};
-        },
+        rows_, [&](std::size_t row) { keys[row] = sortKeyOf(cells_(static_cast<std::uint32_t>(row))); },
         4096);
-    parallelSort(ranked, [](const Ranked& a, const Ranked& b) { return a.key < b.key; });
+    // Most comparisons end within the first bytes that differ at all, and those travel with the row.
+    std::optional<std::string_view> shared;
+    for (const std::string& key : keys)
+        if (!key.empty())
+            shared = shared
+                         ? shared->substr(0, static_cast<std::size_t>(
+                                                 std::ranges::mismatch(*shared, key).in1 - shared->begin()))
+                         : key;
+    struct Ranked {
+        std::uint64_t start;
+        std::uint32_t row;
+        /// Whether `start` is all of the key.
+        bool whole;
+    };
+    std::vector<Ranked> ranked;
+    ranked.reserve(rows_);
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+        if (keys[row].empty())
+            continue;
+        const std::string_view rest = std::string_view(keys[row]).substr(shared->size());
+        std::uint64_t start = 0;
+        for (std::size_t i = 0; i < sizeof(start); ++i)
+            start = start << 8U | (i < rest.size() ? static_cast<unsigned char>(rest[i]) : 0U);
+        ranked.push_back({start, row, rest.size() < sizeof(start) && !rest.ends_with('\0')});
+    }
+    const auto before = [&](const Ranked& a, const Ranked& b) {
+        return a.start != b.start ? a.start < b.start : !(a.whole && b.whole) && keys[a.row] < keys[b.row];
+    };
+    parallelSort(ranked, before);
     values_.assign(rows_, none);
     double rank = 0;
-    for (std::size_t i = 0; i < ranked.size(); ++i) {
-        rank += i > 0 && ranked[i].key != ranked[i - 1].key ? 1 : 0;
-        values_[ranked[i].row] = ranked[i].key.empty() ? none : rank;
-    }
+    for (std::size_t i = 0; i < ranked.size(); ++i)
+        values_[ranked[i].row] = rank += i > 0 && before(ranked[i - 1], ranked[i]) ? 1 : 0;
     return values_;
 }
 
@@ -177,8 +200,8 @@ std::function<bool(std::uint32_t)> Column::test(std::string_view relation, const
         // "c. 1890" among years must not quietly turn a comparison of numbers into one of text.
         if (parseNumber(value))
             numbers();
-        return [=, this, wanted = naturalKey(sortable(value))](std::uint32_t row) {
-            const std::string key = naturalKey(sortable(text(row)));
+        return [=, this, wanted = sortKeyOf(value)](std::uint32_t row) {
+            const std::string key = sortKeyOf(text(row));
             return !key.empty() && (key < wanted ? below : key == wanted ? equal : above);
         };
     }
@@ -198,6 +221,12 @@ std::function<bool(std::uint32_t)> Column::test(std::string_view relation, const
                : cell < span.end   ? equal
                                    : above;
     };
+}
+
+void filterRows(std::vector<std::uint32_t>& rows, const std::function<bool(std::uint32_t)>& test) {
+    constexpr std::uint32_t dropped = ~0U;
+    parallelFor(rows.size(), [&](std::size_t i) { rows[i] = test(rows[i]) ? rows[i] : dropped; }, 8192);
+    std::erase(rows, dropped);
 }
 
 void sortRows(std::vector<std::uint32_t>& rows, std::span<const SortKey> keys) {

@@ -68,6 +68,9 @@ private:
     mutable std::vector<double> values_;
 };
 
+/// Keeps the rows that pass, testing them on all cores.
+void filterRows(std::vector<std::uint32_t>& rows, const std::function<bool(std::uint32_t)>& test);
+
 struct SortKey {
     const Column* column;
     bool descending = false;

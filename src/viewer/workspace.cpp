@@ -150,7 +150,7 @@ WallView Workspace::view() const {
 
 std::uint64_t Workspace::record(VkCommandBuffer commands) {
     texture.retire(screen.frames().retired() - std::min(screen.frames().retired(), firstNumber_));
-    frame_ = texture.beginFrame(commands);
+    frame_ = texture.beginFrame(commands, viewChanged_ > frame_ ? Pace::smooth : Pace::eager);
     if (transition_.running()) {
         transition_.record(commands, view().background);
     } else {

@@ -10,11 +10,12 @@ Engine::Engine(const gpu::Device& device, const MegaTextureLayout& layout, std::
       staging_(device, gpu::Memory::upload, VK_SHADER_STAGE_COMPUTE_BIT,
                std::min<VkDeviceSize>(config.residency.uploadBytesPerFrame, 2U << 20U) * 2),
       atlas_(device, layout, staging_), tables_(device, layout, staging_),
-      feedback_(device, layout, tables_.index, config.feedbackWindow, config.changesPerFrame),
+      feedback_(device, layout, tables_.index, config.feedbackWindow),
       set_(device, setLayout,
            {{atlas_.view(), sampler}, tables_.shape, tables_.pages, tables_.index, feedback_.buffer()}),
       loader_(std::move(source), config.loader, layout.ladder(), layout.format(),
-              static_cast<std::uint32_t>(layout.imageCount())) {}
+              static_cast<std::uint32_t>(layout.imageCount())),
+      changesPerFrame_(config.changesPerFrame) {}
 
 void Engine::retire(std::uint64_t frame) {
     retired_ = std::max(retired_, frame);
@@ -83,9 +84,10 @@ void Engine::placeArrivals() {
     }
 }
 
-void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame) {
+void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame, int effort) {
     frame_ = frame;
-    residency.beginFrame(frame, retired_);
+    effort_ = effort;
+    residency.beginFrame(frame, retired_, effort);
     const std::uint64_t uploadedBefore = residency.uploadedPages();
     placeArrivals();
     const Plan& plan = residency.finishFrame();
@@ -112,7 +114,7 @@ void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame) {
 }
 
 void Engine::endFrame(VkCommandBuffer commands) {
-    feedback_.record(commands, frame_, residency.imageCount());
+    feedback_.record(commands, frame_, residency.imageCount(), changesPerFrame_ * effort_);
 }
 
 bool Engine::hasSeen(std::uint64_t since) const {

@@ -19,7 +19,7 @@ public:
            const MegaTextureConfig& config, const gpu::SetLayout& setLayout, VkSampler sampler,
            Report report);
 
-    void beginFrame(VkCommandBuffer commands, std::uint64_t frame);
+    void beginFrame(VkCommandBuffer commands, std::uint64_t frame, int effort);
     void endFrame(VkCommandBuffer commands);
     void retire(std::uint64_t frame);
 
@@ -64,6 +64,8 @@ private:
 
     std::uint64_t frame_ = 0;
     std::uint64_t retired_ = 0;
+    std::uint64_t changesPerFrame_;
+    int effort_ = 1;
     std::optional<std::uint32_t> shapedImages_;
     std::uint64_t lastTableWrite_ = 0;
     /// The last frame whose feedback has been read in full, and the last whose feedback changed a request.

@@ -13,15 +13,14 @@ constexpr VkDeviceSize counterBytes = counters * sizeof(std::uint32_t);
 } // namespace
 
 Feedback::Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index,
-                   int window, std::uint32_t changesPerFrame)
-    : device_(device),
-      push_{0,
-            static_cast<std::uint32_t>(std::min<std::int64_t>(changesPerFrame, layout.imageCount())),
-            maxRequestedTiles,
-            layout.shape(0).megaRowStride,
-            static_cast<std::uint32_t>(layout.identityLevels()),
-            static_cast<std::uint32_t>(window),
-            0},
+                   int window)
+    : device_(device), push_{0,
+                             0,
+                             maxRequestedTiles,
+                             layout.shape(0).megaRowStride,
+                             static_cast<std::uint32_t>(layout.identityLevels()),
+                             static_cast<std::uint32_t>(window),
+                             0},
       wanted_(device, layout.tableBytes().feedback, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
       reported_(device, layout.tableBytes().reported, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
                 gpu::Memory::device),
@@ -35,7 +34,10 @@ void Feedback::recordSetUp(VkCommandBuffer commands) const {
     device_.vkCmdFillBuffer(commands, *reported_, 0, VK_WHOLE_SIZE, 0);
 }
 
-void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount) {
+void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount,
+                      std::uint64_t mostChanges) {
+    push_.listCapacity = capacities_.emplace_back(
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(mostChanges, imageCount)));
     const VkDeviceSize listBytes =
         2 * (VkDeviceSize{push_.listCapacity} + push_.tileCapacity) * sizeof(std::uint32_t);
     const FrameBuffers::Block& block = lists_.lend(frame, counterBytes + listBytes);
@@ -57,7 +59,8 @@ void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32
 void Feedback::read(std::uint64_t retired, const std::function<void(const FeedbackReport&)>& take) {
     lists_.retire(retired, [&](const FrameBuffers::Block& block) {
         const auto* counts = reinterpret_cast<const std::uint32_t*>(block.buffer.mapped());
-        const std::uint32_t capacity = push_.listCapacity;
+        const std::uint32_t capacity = capacities_.front();
+        capacities_.pop_front();
         const std::uint32_t* rises = counts + counters;
         const std::uint32_t* falls = rises + capacity;
         const std::uint32_t* tile = falls + capacity;

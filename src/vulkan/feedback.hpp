@@ -4,6 +4,7 @@
 
 #include <megatex/layout.hpp>
 
+#include <deque>
 #include <functional>
 
 namespace megatex {
@@ -23,14 +24,15 @@ struct FeedbackReport {
 /// The buffer that shaders write requests to, and its way back to the CPU.
 class Feedback {
 public:
-    Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index, int window,
-             std::uint32_t changesPerFrame);
+    Feedback(const gpu::Device& device, const MegaTextureLayout& layout, const gpu::Buffer& index,
+             int window);
 
     const gpu::Buffer& buffer() const { return wanted_; }
     VkDeviceSize allocatedBytes() const { return wanted_.allocatedBytes() + reported_.allocatedBytes(); }
 
     void recordSetUp(VkCommandBuffer commands) const;
-    void record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount);
+    void record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount,
+                std::uint64_t mostChanges);
     /// Reports the frames up to `retired`, in order.
     void read(std::uint64_t retired, const std::function<void(const FeedbackReport&)>& take);
 
@@ -54,6 +56,8 @@ private:
     gpu::DescriptorSet set_;
     gpu::Kernel kernel_;
     std::vector<TileId> tiles_;
+    /// Of the lists of each frame that has not been read, the oldest first.
+    std::deque<std::uint32_t> capacities_;
 };
 
 } // namespace megatex

@@ -138,8 +138,9 @@ MegaTextureHandles MegaTexture::handles() const {
     return state_->engine->handles(*state_->sampler);
 }
 
-std::uint64_t MegaTexture::beginFrame(VkCommandBuffer commands) {
-    state_->engine->beginFrame(commands, ++state_->frame);
+std::uint64_t MegaTexture::beginFrame(VkCommandBuffer commands, Pace pace) {
+    constexpr int eagerEffort = 8;
+    state_->engine->beginFrame(commands, ++state_->frame, pace == Pace::eager ? eagerEffort : 1);
     return state_->frame;
 }
 

@@ -85,7 +85,7 @@ QuadHost::QuadHost(std::shared_ptr<PageSource> source, const MegaTextureConfig& 
 
 RasterView QuadHost::draw(const std::vector<Quad>& quads) {
     frames_.run([&](VkCommandBuffer commands) {
-        frame = texture.beginFrame(commands);
+        frame = texture.beginFrame(commands, pace);
         pass_.begin(commands, *framebuffer_, options_.size);
         for (const Quad& quad : quads) {
             pipeline_.bind(

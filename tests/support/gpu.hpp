@@ -52,6 +52,7 @@ public:
 
     MegaTexture texture;
     std::uint64_t frame = 0;
+    Pace pace = Pace::smooth;
 
 private:
     HostOptions options_;
