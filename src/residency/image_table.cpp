@@ -38,7 +38,7 @@ void ImageTable::tally(std::uint32_t id, int sign) {
         return;
     wantCounts_[static_cast<std::size_t>(image.wanted)] += sign;
     if (image.pinned >= 0)
-        pinCounts_[static_cast<std::size_t>(std::min(image.pinned, image.wanted))] += sign;
+        pinCounts_[static_cast<std::size_t>(image.pinnedLevel())] += sign;
     // Losing a coarse page costs the finer ones too, so each is worth the area that the image wants.
     const std::int64_t worth = std::int64_t{1} << (2 * image.wanted);
     for (int level = work_.layout().identityLevels(); level <= std::min(image.resident, image.wanted);

@@ -3,6 +3,7 @@
 #include "residency/sharing.hpp"
 #include "residency/slots.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -39,6 +40,8 @@ struct ImageState {
     bool background : 1 = false;
 
     int firstMissing() const { return stale ? 0 : resident + 1; }
+    /// The level that a pin holds, as far as the image can meet it.
+    [[nodiscard]] int pinnedLevel() const { return std::min<int>(pinned, wanted); }
 };
 
 /// The state of every image, filed by what it has and what it wants so that no frame scans them all,

@@ -295,7 +295,7 @@ bool PagePolicy::schedule() {
 
     for (const std::uint32_t id : pins_) {
         const ImageState& image = images_[id];
-        const int level = std::min(image.pinned, image.wanted);
+        const int level = image.pinnedLevel();
         if (image.ticket == 0 && level >= image.firstMissing() && mayStartAsked() &&
             startLoad(id, level, pinnedRank))
             --workLeft_;
