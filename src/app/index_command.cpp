@@ -54,12 +54,11 @@ Exit index(const Options& options) {
     LoaderStats stats;
     {
         Progress progress("indexing");
-        stats = host::indexAll(session.source(), session.cache(), host::firstIds(count),
-                               options.exact ? PageFormat::rgba8 : PageFormat::bc7, onPages, [&] {
-                                   throwIfInterrupted();
-                                   progress.show(done + std::max(session.pyramidProgress(), 0.0), count,
-                                                 "images");
-                               });
+        stats = host::indexAll(
+            session.source(), session.cache(), host::firstIds(count), options.pageFormat(), onPages, [&] {
+                throwIfInterrupted();
+                progress.show(done + std::max(session.pyramidProgress(), 0.0), count, "images");
+            });
     }
     buildPyramids(session, large);
 

@@ -182,8 +182,7 @@ void Metadata::readColors(std::span<const std::uint32_t> items, const OnProgress
         facts_.brightness[loaded.load.image] = brightnessOf(loaded.pages.averageColor);
     };
     if (!images.empty())
-        host::indexAll(session_.source(), session_.cache(), images,
-                       options_.exact ? PageFormat::rgba8 : PageFormat::bc7, onPages,
+        host::indexAll(session_.source(), session_.cache(), images, options_.pageFormat(), onPages,
                        [&] { onProgress(done / static_cast<double>(images.size())); });
 }
 

@@ -3,6 +3,7 @@
 
 #include <megatex/cache.hpp>
 #include <megatex/film.hpp>
+#include <megatex/pyramid.hpp>
 #include <megatex/raster.hpp>
 #include <megatex/resize.hpp>
 
@@ -62,6 +63,9 @@ struct Options {
     std::string state;
     std::uint64_t cacheLimit = Cache::defaultLimit;
     bool exact = false;
+
+    /// Of the pages that indexing stores.
+    PageFormat pageFormat() const { return exact ? PageFormat::rgba8 : PageFormat::bc7; }
 };
 
 /// A shell command that draws what the options describe.

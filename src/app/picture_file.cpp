@@ -2,6 +2,7 @@
 
 #include "app/console.hpp"
 #include "photo/vips.hpp"
+#include "table/text_table.hpp"
 
 #include <algorithm>
 #include <array>
@@ -125,9 +126,7 @@ const PictureFile::Format& PictureFile::formatOf(const std::string& path, Size s
                                                     {".tiff", maxImageSide, saveTiff},
                                                     {".webp", 16383, saveWebp},
                                                     {".dzi", maxImageSide, saveDeepZoom}}};
-    std::string extension = fs::path(path).extension();
-    std::ranges::transform(extension, extension.begin(),
-                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    const std::string extension = table::folded(fs::path(path).extension().native());
     const auto* format = std::ranges::find(formats, extension, &Format::extension);
     if (format == formats.end())
         throw UsageError(path + ": end the name in .png, .jpg, .tif, .webp or .dzi");
