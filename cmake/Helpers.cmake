@@ -7,12 +7,34 @@ function(megatex_configure target)
     -Wno-missing-field-initializers $<$<BOOL:${MEGATEX_WERROR}>:-Werror>)
 endfunction()
 
-# megatex_module(name SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the target megatex::name.
+# megatex_pkg_config(NAME modules...) makes the target PkgConfig::NAME, in a way that the installed package can repeat.
+function(megatex_pkg_config name)
+  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET GLOBAL ${ARGN})
+  set_target_properties(PkgConfig::${name} PROPERTIES MEGATEX_PKG_CONFIG "${ARGN}")
+endfunction()
+
+# megatex_module(name [INTERNAL] SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the target megatex::name.
+#
+# Unless INTERNAL, it is installed as a component of the package. Its libraries must then be other such modules,
+# targets of megatex_pkg_config, or targets X::Y that find_package(X) makes.
 function(megatex_module name)
-  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "INTERNAL" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(megatex_${name} STATIC ${arg_SOURCES})
   add_library(megatex::${name} ALIAS megatex_${name})
   set_target_properties(megatex_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   megatex_configure(megatex_${name})
   target_link_libraries(megatex_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(NOT arg_INTERNAL)
+    set_property(GLOBAL APPEND PROPERTY MEGATEX_MODULES ${name})
+  endif()
+  if(NOT MEGATEX_INSTALL)
+    set_target_properties(megatex_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+# megatex_program(name sources...) makes an executable that is installed.
+function(megatex_program name)
+  add_executable(${name} ${ARGN})
+  megatex_configure(${name})
+  set_property(GLOBAL APPEND PROPERTY MEGATEX_PROGRAMS ${name})
 endfunction()

@@ -43,14 +43,14 @@ megatex_module(files PUBLIC megatex::stream PRIVATE PkgConfig::MEGATEX_STREAM
   SOURCES files/file_format.cpp files/file_list.cpp files/file_source.cpp files/names.cpp)
 
 if(MEGATEX_PHOTO)
-  pkg_check_modules(MEGATEX_PHOTO_LIBS REQUIRED IMPORTED_TARGET GLOBAL vips libraw_r libheif libtiff-4>=4.5)
+  megatex_pkg_config(MEGATEX_PHOTO_LIBS vips libraw_r libheif libtiff-4>=4.5)
   megatex_module(photo PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS
     SOURCES photo/bmp_decoder.cpp photo/format_details.cpp photo/photo.cpp photo/raw_decoder.cpp
       photo/vips_decoder.cpp photo/vips_picture.cpp)
 endif()
 
 if(MEGATEX_FILM)
-  pkg_check_modules(MEGATEX_FILM_LIBS REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
+  megatex_pkg_config(MEGATEX_FILM_LIBS libavformat libavcodec libavutil libswscale)
   megatex_module(film PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_FILM_LIBS
     SOURCES film/film.cpp film/frame_decoder.cpp film/frame_index.cpp film/frame_reader.cpp film/stream.cpp)
 endif()
@@ -61,10 +61,8 @@ foreach(kind grid frames)
   megatex_add_shader(megatex_wall wall_${kind}_requests wall/shaders/${kind}.comp -DREQUEST_ONLY)
 endforeach()
 
-if(MEGATEX_PROGRAM OR MEGATEX_DEVELOP)
-  megatex_module(host PUBLIC megatex::wall Vulkan::Vulkan SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp)
-endif()
-
 if(MEGATEX_PROGRAM)
+  megatex_module(host INTERNAL PUBLIC megatex::wall Vulkan::Vulkan
+    SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp)
   add_subdirectory(app)
 endif()

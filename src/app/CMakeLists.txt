@@ -7,10 +7,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(ICU REQUIRED uc)
 find_library(MEGATEX_CSV csv REQUIRED)
 
-megatex_module(table PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${MEGATEX_CSV}
+megatex_module(table INTERNAL PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${MEGATEX_CSV}
   SOURCES ../table/column.cpp ../table/join.cpp ../table/text_table.cpp ../table/values.cpp)
 
-megatex_module(app PUBLIC megatex::host megatex::photo megatex::table
+megatex_module(app INTERNAL PUBLIC megatex::host megatex::photo megatex::table
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::MEGATEX_PHOTO_LIBS
     $<TARGET_NAME_IF_EXISTS:megatex::film>
   SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp index_command.cpp info_command.cpp
@@ -20,20 +20,19 @@ target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION
   MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
 
 if(MEGATEX_WINDOW)
-  pkg_check_modules(MEGATEX_WINDOW_LIBS REQUIRED IMPORTED_TARGET glfw3 imgui fontconfig)
-  megatex_module(window PUBLIC megatex::host PkgConfig::MEGATEX_WINDOW_LIBS
+  megatex_pkg_config(MEGATEX_WINDOW_LIBS glfw3 imgui fontconfig)
+  megatex_module(window INTERNAL PUBLIC megatex::host PkgConfig::MEGATEX_WINDOW_LIBS
     SOURCES ../window/camera.cpp ../window/fonts.cpp ../window/screen.cpp ../window/swapchain.cpp
       ../window/window.cpp)
   megatex_add_shader(megatex_window overlay_vertex ../window/shaders/overlay.vert)
   megatex_add_shader(megatex_window overlay_fragment ../window/shaders/overlay.frag)
 
-  megatex_module(viewer PUBLIC megatex::app megatex::window PRIVATE PkgConfig::MEGATEX_STREAM
+  megatex_module(viewer INTERNAL PUBLIC megatex::app megatex::window PRIVATE PkgConfig::MEGATEX_STREAM
     SOURCES ../viewer/controls.cpp ../viewer/panel.cpp ../viewer/selection.cpp ../viewer/transition.cpp
       ../viewer/view_command.cpp ../viewer/workspace.cpp)
   megatex_add_shader(megatex_viewer transition_vertex ../viewer/shaders/transition.vert)
   megatex_add_shader(megatex_viewer transition_fragment ../viewer/shaders/transition.frag)
 endif()
 
-add_executable(megatex main.cpp)
-megatex_configure(megatex)
+megatex_program(megatex main.cpp)
 target_link_libraries(megatex PRIVATE megatex::app $<TARGET_NAME_IF_EXISTS:megatex::viewer>)
