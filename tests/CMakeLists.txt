@@ -41,3 +41,12 @@ megatex_tests(viewer LIBRARIES megatex::table megatex::wall
   SOURCES arrangement_test.cpp metadata_test.cpp support/files.cpp table_test.cpp window_test.cpp)
 target_compile_definitions(viewer_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
 add_dependencies(viewer_tests megatex)
+
+# Sanitizers add nothing to these.
+if(MEGATEX_INSTALL AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  add_subdirectory(manual)
+  foreach(way installed debian fetched)
+    add_test(NAME package-${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${way} ${PROJECT_BINARY_DIR})
+    set_tests_properties(package-${way} PROPERTIES LABELS package TIMEOUT 900)
+  endforeach()
+endif()
