@@ -45,7 +45,7 @@ add_dependencies(viewer_tests megatex)
 # Sanitizers add nothing to these.
 if(MEGATEX_INSTALL AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_subdirectory(manual)
-  foreach(way installed debian fetched)
+  foreach(way installed debian fetched minimal)
     add_test(NAME package-${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${way} ${PROJECT_BINARY_DIR})
     set_tests_properties(package-${way} PROPERTIES LABELS package TIMEOUT 900)
   endforeach()

@@ -1,6 +1,3 @@
-if(NOT MEGATEX_PHOTO)
-  message(FATAL_ERROR "The program writes its pictures with libvips: turn MEGATEX_PHOTO on, or MEGATEX_PROGRAM off")
-endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -10,14 +7,26 @@ find_library(MEGATEX_CSV csv REQUIRED)
 megatex_module(table INTERNAL PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${MEGATEX_CSV}
   SOURCES ../table/column.cpp ../table/join.cpp ../table/text_table.cpp ../table/values.cpp)
 
-megatex_module(app INTERNAL PUBLIC megatex::host megatex::photo megatex::table
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::MEGATEX_PHOTO_LIBS
+megatex_module(app INTERNAL PUBLIC megatex::host megatex::table
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     $<TARGET_NAME_IF_EXISTS:megatex::film>
   SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp index_command.cpp info_command.cpp
-    inputs.cpp labels.cpp metadata.cpp options.cpp output_file.cpp picture_file.cpp render_command.cpp scene.cpp
+    inputs.cpp metadata.cpp options.cpp output_file.cpp picture_signature.cpp render_command.cpp scene.cpp
     session.cpp values.cpp)
 target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION}"
   MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
+
+set(without_photo without_photo/labels.cpp without_photo/photo.cpp without_photo/picture_file.cpp)
+if(MEGATEX_PHOTO)
+  target_sources(megatex_app PRIVATE labels.cpp picture_file.cpp)
+  target_link_libraries(megatex_app PUBLIC megatex::photo PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS)
+  # Not built; it tells clang-tidy how these files are compiled.
+  add_library(megatex_without_photo OBJECT EXCLUDE_FROM_ALL ${without_photo})
+  megatex_configure(megatex_without_photo)
+  target_link_libraries(megatex_without_photo PRIVATE megatex::app)
+else()
+  target_sources(megatex_app PRIVATE ${without_photo})
+endif()
 
 if(MEGATEX_WINDOW)
   megatex_pkg_config(MEGATEX_WINDOW_LIBS glfw3 imgui fontconfig)

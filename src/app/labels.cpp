@@ -8,12 +8,6 @@
 
 namespace megatex::app {
 
-Pixel labelColor(Pixel background) {
-    return channelOf(background, 0) + 2 * channelOf(background, 1) + channelOf(background, 2) < 512
-               ? makePixel(225, 225, 228)
-               : makePixel(30, 30, 32);
-}
-
 void drawLabels(const Scene& scene, const WallView& view, Rect band, Raster& pixels) {
     constexpr double leastReadable = 5;
     constexpr double largest = 600;

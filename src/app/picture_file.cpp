@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <map>
 #include <mutex>
 
@@ -23,10 +22,6 @@ struct PictureFile::Format {
 };
 
 namespace {
-
-constexpr std::string_view signature =
-    R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
-    R"(<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreatorTool="megatex"/></rdf:RDF></x:xmpmeta>)";
 
 int savePng(VipsImage* image, const char* path) {
     return vips_pngsave(image, path, "compression", 1, "filter", VIPS_FOREIGN_PNG_FILTER_UP, nullptr);
@@ -175,22 +170,6 @@ void PictureFile::write(const std::function<Raster(Rect)>& paint) {
     }
     fs::rename(draft, file_.draft());
     file_.commit();
-}
-
-bool PictureFile::wrote(const std::string& path) {
-    // PNG and JPEG have their metadata at the start; TIFF and WebP at the end.
-    constexpr std::streamoff reach = 1 << 16;
-    std::ifstream file(path, std::ios::binary | std::ios::ate);
-    const std::streamoff size = file.tellg();
-    if (size <= 0)
-        return false;
-    std::string bytes(static_cast<std::size_t>(std::min(size, reach)), '\0');
-    for (const std::streamoff start : {std::streamoff{0}, size - std::ssize(bytes)})
-        if (file.seekg(start).read(bytes.data(), std::ssize(bytes)) &&
-            (bytes.find(signature) != std::string::npos ||
-             bytes.find("XtDrawnByMegatex") != std::string::npos))
-            return true;
-    return false;
 }
 
 } // namespace megatex::app

@@ -24,6 +24,9 @@ private:
     struct Format;
     static const Format& formatOf(const std::string& path, Size size);
 
+    /// The XMP by which wrote() knows a picture.
+    static const std::string_view signature;
+
     const Format& format_;
     Size size_;
     OutputFile file_;

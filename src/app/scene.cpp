@@ -239,4 +239,10 @@ Scene arrange(const Query& query, Metadata& metadata, Box box, double aspect,
     return scene;
 }
 
+Pixel labelColor(Pixel background) {
+    return channelOf(background, 0) + 2 * channelOf(background, 1) + channelOf(background, 2) < 512
+               ? makePixel(225, 225, 228)
+               : makePixel(30, 30, 32);
+}
+
 } // namespace megatex::app
