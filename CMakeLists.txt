@@ -4,13 +4,14 @@ project(megatex VERSION 0.1.0 LANGUAGES C CXX
 
 option(MEGATEX_PHOTO "Build the photo source (libvips, LibRaw)" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_FILM "Build the film source (FFmpeg)" ${PROJECT_IS_TOP_LEVEL})
+option(MEGATEX_ELEVATION "Build the elevation source (GDAL)" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_PROGRAM "Build the megatex program" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_WINDOW "Give the program a window (GLFW)" ON)
 option(MEGATEX_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_DEVELOP "Build the tests, benchmarks and examples" OFF)
 option(MEGATEX_WERROR "Treat warnings as errors" OFF)
 
-if(MEGATEX_DEVELOP AND NOT (MEGATEX_PROGRAM AND MEGATEX_PHOTO AND MEGATEX_FILM AND MEGATEX_WINDOW))
+if(MEGATEX_DEVELOP AND NOT (MEGATEX_PROGRAM AND MEGATEX_PHOTO AND MEGATEX_FILM AND MEGATEX_ELEVATION AND MEGATEX_WINDOW))
   message(FATAL_ERROR "The tests cover every part: turn the other options on, or MEGATEX_DEVELOP off")
 endif()
 

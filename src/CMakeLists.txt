@@ -61,8 +61,16 @@ foreach(kind grid frames)
   megatex_add_shader(megatex_wall wall_${kind}_requests wall/shaders/${kind}.comp -DREQUEST_ONLY)
 endforeach()
 
+add_subdirectory(terrain)
+if(MEGATEX_ELEVATION)
+  add_subdirectory(elevation)
+endif()
+
 if(MEGATEX_PROGRAM)
-  megatex_module(host INTERNAL PUBLIC megatex::wall Vulkan::Vulkan
-    SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp)
+  megatex_module(host INTERNAL PUBLIC megatex::terrain megatex::wall Vulkan::Vulkan
+    SOURCES host/context.cpp host/frames.cpp host/indexer.cpp host/painter.cpp host/terrain_painter.cpp)
   add_subdirectory(app)
+  if(MEGATEX_ELEVATION)
+    add_subdirectory(flight)
+  endif()
 endif()

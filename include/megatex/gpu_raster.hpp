@@ -14,6 +14,8 @@ struct PassConfig {
     bool depth = false;
     /// Otherwise the pass draws over what is there.
     bool clears = true;
+    /// Leaves the depth to be read, in the general layout.
+    bool keepsDepth = false;
 };
 
 class RenderPass {
@@ -38,6 +40,7 @@ private:
 
 struct PipelineConfig {
     Spirv vertex;
+    /// Empty for a pass that writes only depth.
     Spirv fragment;
     std::vector<VkDescriptorSetLayout> sets;
     /// For both stages.

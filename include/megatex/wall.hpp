@@ -3,6 +3,7 @@
 
 #include <megatex/arrangement.hpp>
 #include <megatex/mega_texture.hpp>
+#include <megatex/pass.hpp>
 #include <megatex/raster.hpp>
 #include <megatex/resize.hpp>
 
@@ -75,9 +76,6 @@ private:
     bool anySelected_ = false;
     bool uploaded_ = false;
 };
-
-/// `requests` writes the same feedback as `picture` in less time, and no pixels.
-enum class Pass : std::uint8_t { picture, requests };
 
 class Wall {
 public:

@@ -10,6 +10,11 @@ vec4 megaSrgbToLinear(vec4 c) {
     return vec4(megaSrgbToLinear(c.rgb), c.a);
 }
 
+vec3 megaLinearToSrgb(vec3 c) {
+    c = clamp(c, 0.0, 1.0);
+    return mix(c * 12.92, 1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, greaterThan(c, vec3(0.0031308)));
+}
+
 uvec4 megaEntry(uint id) {
     return id < megaImageCount ? megaPages[id * megaEntryStride] : uvec4(0u);
 }

@@ -10,11 +10,11 @@ megatex_module(table INTERNAL PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${M
 megatex_module(app INTERNAL PUBLIC megatex::host megatex::table
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     $<TARGET_NAME_IF_EXISTS:megatex::film>
-  SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp index_command.cpp info_command.cpp
+  SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp entry.cpp index_command.cpp info_command.cpp
     inputs.cpp metadata.cpp options.cpp output_file.cpp picture_signature.cpp render_command.cpp scene.cpp
     session.cpp values.cpp)
 target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION}"
-  MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
+  MEGATEX_ELEVATION=$<BOOL:${MEGATEX_ELEVATION}> MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
 
 set(without_photo without_photo/labels.cpp without_photo/photo.cpp without_photo/picture_file.cpp)
 if(MEGATEX_PHOTO)

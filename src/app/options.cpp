@@ -30,11 +30,52 @@ std::array<std::string, 2> parseColumnPair(const std::string& text) {
     return {names[0], names[1]};
 }
 
-Layout parseLayout(const std::string& text) {
-    const auto* found = std::ranges::find(layoutNames, CLI::detail::to_lower(text));
-    if (found == layoutNames.end())
-        throw std::invalid_argument("expected " + CLI::detail::join(layoutNames, ", "));
-    return static_cast<Layout>(found - layoutNames.begin());
+template <typename Enum, const auto& Names>
+Enum parseName(const std::string& text) {
+    const auto* found = std::ranges::find(Names, CLI::detail::to_lower(text));
+    if (found == Names.end())
+        throw std::invalid_argument("expected " + CLI::detail::join(Names, ", "));
+    return static_cast<Enum>(found - Names.begin());
+}
+
+double parsePositive(std::string_view text) {
+    const double number = parseNumbers(text, 1, "a number")[0];
+    if (number <= 0)
+        throw std::invalid_argument("expected a number above 0");
+    return number;
+}
+
+Vec3 parsePoint(std::string_view text) {
+    const std::vector<double> n = parseNumbers(text, 3, "X,Y,Z: the terrain's own coordinates, and metres of height");
+    return {n[0], n[1], n[2]};
+}
+
+Sun parseSun(std::string_view text) {
+    const std::vector<double> n = parseNumbers(text, 2, "AZIMUTH,ELEVATION in degrees, such as 315,45");
+    return {n[0], n[1]};
+}
+
+std::array<double, 2> parseRange(std::string_view text) {
+    const std::vector<double> n = parseNumbers(text, 2, "LOW,HIGH in metres, such as 0,2500");
+    return {n[0], n[1]};
+}
+
+double parseUnit(const std::string& text) {
+    for (const auto& [name, metres] : {std::pair("m", 1.0), {"ft", 0.3048}, {"us-ft", 1200.0 / 3937}})
+        if (CLI::detail::to_lower(text) == name)
+            return metres;
+    return parsePositive(text);
+}
+
+std::vector<int> parseBands(std::string_view text) {
+    constexpr const char* form = "one band's number, or three, such as 4,3,2";
+    std::vector<int> bands;
+    for (const double number : parseNumbers(text, text.find(',') == std::string_view::npos ? 1 : 3, form)) {
+        if (number < 1 || number > UINT16_MAX || number != std::floor(number))
+            throw std::invalid_argument(std::string("expected ") + form);
+        bands.push_back(static_cast<int>(number));
+    }
+    return bands;
 }
 
 /// Adds options to one subcommand.
@@ -83,7 +124,7 @@ public:
 
     Parser& picture() {
         value("--size", "WxH", options_.size, parseSize, "Of the picture or window");
-        value("--background", "'#RRGGBB'", options_.background, parseColor, "Behind and between images");
+        value("--background", "'#RRGGBB'", options_.background, parseColor, command_ == Command::terrain ? "In place of the sky" : "Behind and between images");
         return *this;
     }
 
@@ -109,7 +150,7 @@ public:
     Parser& wall() {
         Query& query = options_.query;
         choice().picture();
-        value("--layout", "NAME", query.layout, parseLayout,
+        value("--layout", "NAME", query.layout, parseName<Layout, layoutNames>,
               "grid, rows, groups, histogram, scatter or barcode");
         app_.add_option("--group", query.group, "The column for groups and histogram")->type_name("COL");
         value("--xy", "COL,COL", query.xy, parseColumnPair, "The columns for scatter (default x,y)");
@@ -136,6 +177,35 @@ public:
         value("--region", "X,Y,W,H", options_.region, parseRegion,
               "Only this part of the picture, as fractions of it");
         return *this;
+    }
+
+    Parser& elevation() {
+        ElevationConfig& config = options_.terrain.elevation;
+        app_.add_option("DEM", options_.inputs, "Elevation files, or folders of them; several form a mosaic")
+            ->required()
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+            ->type_name("");
+        repeated("--imagery", "FILE", options_.terrain.imagery, "A picture to drape, or a folder of them; repeatable");
+        value("--bands", "R,G,B", options_.terrain.bands, parseBands, "The imagery's bands to show, counted from 1");
+        value("--range", "LOW,HIGH", config.range, parseRange, "The metres at black and at white, for a PNG or raw file");
+        value("--samples", "WxH", config.samples, parseSize, "The size of a raw file that is not square");
+        value("--spacing", "METRES", config.spacing, parsePositive, "Between samples, for a file without coordinates");
+        value("--rgb", "NAME", config.rgb, parseName<RgbHeights, rgbNames>, "How colours hold heights: terrain-rgb or terrarium");
+        value("--unit", "UNIT", config.unit, parseUnit, "Of the heights: m, ft, us-ft, or a number of metres");
+        app_.add_option("--crs", config.crs, "The coordinate system of files that name none, such as EPSG:4326")->type_name("CODE");
+        return *this;
+    }
+
+    Parser& camera() {
+        TerrainOptions& terrain = options_.terrain;
+        value("--eye", "X,Y,Z", terrain.eye, parsePoint, "In the terrain's own coordinates, with the true height in metres");
+        value("--target", "X,Y,Z", terrain.target, parsePoint, "What the eye looks at, likewise");
+        value("--fov", "DEGREES", terrain.view.fov, parsePositive, "The vertical field of view (default 40)");
+        value("--exaggeration", "FACTOR", terrain.view.exaggeration, parsePositive, "Of heights (default 1)");
+        value("--sun", "AZIMUTH,ELEVATION", terrain.view.sun, parseSun, "In degrees, clockwise from north and above the horizon (default 290,32)");
+        app_.add_flag("--top-down", terrain.view.topDown, "A map, north up, that fills the picture")->excludes("--eye", "--target");
+        app_.add_option("--heights", terrain.heights, "Write the true height at each pixel as floats, with no window")->type_name("FILE.tif");
+        return picture();
     }
 
     Parser& output(const char* description, bool required) {
@@ -200,6 +270,11 @@ std::optional<Options> parseOptions(int count, const char* const* arguments) {
         .choice()
         .exporting("Also write the list with every column")
         .cacheFolder();
+    Parser(app, options, Command::terrain, "terrain", "Fly over elevation data, or write a picture of it")
+        .elevation()
+        .output("A .png, .jpg, .tif or .webp file, in place of the window", false)
+        .camera()
+        .streaming();
     CLI::App& cache = *app.add_subcommand("cache", "Show or remove what is cached")->require_subcommand(1);
     Parser(cache, options, Command::listCache, "list", "Show what is cached").cacheFolder();
     Parser(cache, options, Command::clearCache, "clear", "Remove everything cached").cacheFolder();
@@ -217,6 +292,11 @@ std::optional<Options> parseOptions(int count, const char* const* arguments) {
     }
     if (options.frames.to <= options.frames.from)
         throw UsageError("--to must be later than --from");
+    try {
+        options.terrain.view.check();
+    } catch (const std::invalid_argument& error) {
+        throw UsageError(error.what());
+    }
     return options;
 }
 

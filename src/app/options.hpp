@@ -2,6 +2,7 @@
 #pragma once
 
 #include <megatex/cache.hpp>
+#include <megatex/elevation.hpp>
 #include <megatex/film.hpp>
 #include <megatex/pyramid.hpp>
 #include <megatex/raster.hpp>
@@ -15,7 +16,7 @@
 
 namespace megatex::app {
 
-enum class Command : std::uint8_t { view, render, index, info, listCache, clearCache };
+enum class Command : std::uint8_t { view, render, index, info, terrain, listCache, clearCache };
 
 enum class Layout : std::uint8_t { grid, rows, groups, histogram, scatter, barcode };
 inline constexpr std::array layoutNames{"grid", "rows", "groups", "histogram", "scatter", "barcode"};
@@ -36,6 +37,20 @@ struct Query {
     bool operator==(const Query&) const = default;
 };
 
+inline constexpr std::array rgbNames{"none", "terrain-rgb", "terrarium"};
+
+struct TerrainOptions {
+    ElevationConfig elevation;
+    std::vector<std::string> imagery;
+    std::vector<int> bands;
+    /// All but its picture, eye, target and background.
+    TerrainView view;
+    /// In the files' own coordinates.
+    std::optional<Vec3> eye;
+    std::optional<Vec3> target;
+    std::string heights;
+};
+
 struct Options {
     Command command = Command::view;
     std::vector<std::string> inputs;
@@ -51,6 +66,8 @@ struct Options {
     Query query;
     /// Where the window's selection, or info's list, goes as CSV.
     std::string exportCsv;
+
+    TerrainOptions terrain;
 
     std::optional<Size> size;
     std::optional<Window> region;
@@ -68,8 +85,9 @@ struct Options {
     PageFormat pageFormat() const { return exact ? PageFormat::rgba8 : PageFormat::bc7; }
 };
 
-/// A shell command that draws what the options describe.
+/// Shell commands that draw what the options describe.
 std::string renderCommand(const Options& options);
+std::string terrainCommand(const Options& options);
 
 /// Nothing if help or the version was printed. Throws UsageError.
 std::optional<Options> parseOptions(int count, const char* const* arguments);

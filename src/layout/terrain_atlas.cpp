@@ -11,25 +11,44 @@ namespace megatex {
 
 namespace {
 
-/// Halves the rows of a block and transposes it, so that doing it twice reduces both axes.
+/// Halves the number of rows and transposes the result, so that doing it twice reduces both axes. Whole
+/// rows are worked on at once, which compilers vectorise.
 std::vector<float> reduceRows(std::span<const float> block, std::size_t length, std::size_t rows) {
-    const std::size_t half = length / 2;
-    std::vector<float> reduced(half * rows);
-    std::vector<float> smooth(length);
-    for (std::size_t row = 0; row < rows; ++row) {
-        const std::span<const float> in = block.subspan(row * length, length);
-        // Smoothing needs both neighbours: a one-sided mean would shift a slope.
-        std::ranges::copy(in, smooth.begin());
-        for (std::size_t i = 1; i + 1 < length; ++i)
-            if (const float mean = (in[i - 1] + in[i + 1]) / 4 + in[i] / 2; !std::isnan(mean))
-                smooth[i] = mean;
-        for (std::size_t i = 0; i < half; ++i) {
-            const std::size_t left = i * (length - 1) / (half - 1);
-            const float share =
-                static_cast<float>(i * (length - 1) % (half - 1)) / static_cast<float>(half - 1);
-            const float between = share > 0 ? std::lerp(smooth[left], smooth[left + 1], share) : smooth[left];
-            reduced[i * rows + row] = std::isnan(between) ? smooth[left + (share > 0.5F ? 1 : 0)] : between;
+    const std::size_t half = rows / 2;
+    std::vector<float> reduced(half * length);
+    std::vector<float> scratch(2 * length);
+    // Smoothing needs both neighbours: a one-sided mean would shift a slope.
+    const auto smoothed = [&](std::size_t row, float* out) {
+        const float* middle = &block[row * length];
+        if (row == 0 || row + 1 >= rows) {
+            std::copy_n(middle, length, out);
+            return;
         }
+        const float* before = middle - length;
+        const float* after = middle + length;
+        for (std::size_t i = 0; i < length; ++i) {
+            const float own = middle[i];
+            const float mean = (before[i] + after[i]) / 4 + own / 2;
+            out[i] = std::isnan(mean) ? own : mean;
+        }
+    };
+    float* upper = scratch.data();
+    float* lower = upper + length;
+    for (std::size_t row = 0; row < half; ++row) {
+        const std::size_t first = row * (rows - 1) / (half - 1);
+        const float share = static_cast<float>(row * (rows - 1) % (half - 1)) / static_cast<float>(half - 1);
+        smoothed(first, upper);
+        if (share > 0) {
+            smoothed(first + 1, lower);
+            const float* nearer = share > 0.5F ? lower : upper;
+            for (std::size_t i = 0; i < length; ++i) {
+                const float nearest = nearer[i];
+                const float between = upper[i] + share * (lower[i] - upper[i]);
+                upper[i] = std::isnan(between) ? nearest : between;
+            }
+        }
+        for (std::size_t i = 0; i < length; ++i)
+            reduced[i * half + row] = upper[i];
     }
     return reduced;
 }
@@ -124,7 +143,7 @@ std::vector<float> reduceTerrainBlock(std::span<const float> block, int size) {
     const auto length = static_cast<std::size_t>(size);
     if (size < 4 || size % 2 != 0 || block.size() != length * length)
         throw std::invalid_argument("a block to reduce must be square, with an even side of at least 4");
-    return reduceRows(reduceRows(block, length, length), length, length / 2);
+    return reduceRows(reduceRows(block, length, length), length / 2, length);
 }
 
 } // namespace megatex

@@ -31,6 +31,10 @@ RenderPass::RenderPass(const Device& device, PassConfig config)
     if (config_.depth)
         depth = add(VK_FORMAT_D32_SFLOAT, true, VK_ATTACHMENT_STORE_OP_DONT_CARE,
                     VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+    if (config_.depth && config_.keepsDepth) {
+        attachments.back().storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+        attachments.back().finalLayout = VK_IMAGE_LAYOUT_GENERAL;
+    }
     const VkSubpassDescription subpass{.colorAttachmentCount = countOf(colors),
                                        .pColorAttachments = colors.data(),
                                        .pDepthStencilAttachment = &depth};
@@ -96,7 +100,7 @@ Pipeline::Pipeline(const Device& device, VkRenderPass pass, const PassConfig& at
                    const PipelineConfig& config)
     : device_(&device), layout_(makePipelineLayout(device, config.sets, stages, config.pushBytes)) {
     const Owned<VkShaderModule> vertex = makeShader(device, config.vertex);
-    const Owned<VkShaderModule> fragment = makeShader(device, config.fragment);
+    const Owned<VkShaderModule> fragment = config.fragment.empty() ? Owned<VkShaderModule>() : makeShader(device, config.fragment);
     const auto stage = [](VkShaderStageFlagBits bit, VkShaderModule shader) {
         return VkPipelineShaderStageCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                .stage = bit,
@@ -138,7 +142,7 @@ Pipeline::Pipeline(const Device& device, VkRenderPass pass, const PassConfig& at
     const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                             nullptr,
                                             0,
-                                            countOf(shaders),
+                                            config.fragment.empty() ? 1 : countOf(shaders),
                                             shaders.data(),
                                             &input,
                                             &assembly,

@@ -9,5 +9,5 @@ layout(location = 0) out vec4 color;
 
 void main() {
     color = megaSampleGrad(id, uv, dFdx(uv), dFdy(uv));
-    color.rgb = linearToSrgb(color.rgb / max(color.a, 1e-3)) * color.a;
+    color.rgb = megaLinearToSrgb(color.rgb / max(color.a, 1e-3)) * color.a;
 }

@@ -1,10 +1,5 @@
 // Colours that the wall's shaders share.
 
-vec3 linearToSrgb(vec3 c) {
-    c = clamp(c, 0.0, 1.0);
-    return mix(c * 12.92, 1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, greaterThan(c, vec3(0.0031308)));
-}
-
 // A faint patch for an image that is on its way, and a cross for one that failed. `pixel` is in uv.
 vec4 placeholder(uint id, vec2 uv, vec2 pixel) {
     if (!megaFailed(id))

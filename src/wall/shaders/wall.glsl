@@ -116,6 +116,6 @@ vec4 imagePart(uint slot, vec2 frame, vec2 coarse, Place place, out float covera
 void finishPixel(ivec2 at, vec4 sum) {
 #ifndef REQUEST_ONLY
     sum /= max(sum.a, 1.0);
-    imageStore(target, at, vec4(linearToSrgb(sum.rgb + (1.0 - sum.a) * megaSrgbToLinear(unpackUnorm4x8(background).rgb)), 1.0));
+    imageStore(target, at, vec4(megaLinearToSrgb(sum.rgb + (1.0 - sum.a) * megaSrgbToLinear(unpackUnorm4x8(background).rgb)), 1.0));
 #endif
 }

@@ -1,0 +1,6 @@
+megatex_program(megatex-terrain heights_file.cpp landscape.cpp main.cpp picture.cpp)
+target_link_libraries(megatex-terrain PRIVATE megatex::app megatex::elevation PkgConfig::MEGATEX_ELEVATION_LIBS)
+if(MEGATEX_WINDOW)
+  target_sources(megatex-terrain PRIVATE cockpit.cpp fly.cpp pilot.cpp)
+  target_link_libraries(megatex-terrain PRIVATE megatex::window)
+endif()

@@ -1,0 +1,27 @@
+// The target's images, and where a pixel's ray goes.
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(set = 2, binding = 0) uniform sampler2D depths;
+// The slopes to the east and north, and the share of the sun that is not in shadow.
+layout(set = 2, binding = 1, rgba16f) uniform restrict image2D lights;
+layout(set = 2, binding = 2, r32f) uniform restrict image2D trueHeights;
+layout(set = 2, binding = 3, rgba8) uniform restrict writeonly image2D colors;
+
+bool isMap() {
+    return mapStep.x > 0.0;
+}
+
+vec3 rayOf(ivec2 pixel) {
+    return rayAtCorner.xyz + (float(pixel.x) + 0.5) * rayAcross.xyz + (float(pixel.y) + 0.5) * rayDown.xyz;
+}
+
+// Along the view; 0 where there is no ground.
+float distanceOf(ivec2 pixel) {
+    float depth = texelFetch(depths, pixel, 0).r;
+    return depth > 0.0 ? rayAtCorner.w / depth : 0.0;
+}
+
+vec2 groundOf(ivec2 pixel, float distance) {
+    return eyeAt + (isMap() ? (vec2(pixel) + 0.5) * mapStep : rayOf(pixel).xy * distance / spacing);
+}
