@@ -1,4 +1,4 @@
-add_library(bench_support STATIC support.cpp)
+add_library(bench_support STATIC landscape.cpp support.cpp)
 megatex_configure(bench_support)
 target_link_libraries(bench_support PUBLIC megatex::files)
 
@@ -8,7 +8,7 @@ target_link_libraries(megatex-bench-cpu PRIVATE bench_support megatex::photo meg
   megatex::host)
 
 add_executable(megatex-bench-gpu gpu_main.cpp plain_texture.cpp rig.cpp shader_bench.cpp upload_bench.cpp
-  wall_bench.cpp)
+  terrain_bench.cpp wall_bench.cpp)
 megatex_configure(megatex-bench-gpu)
 target_link_libraries(megatex-bench-gpu PRIVATE bench_support megatex::host)
 megatex_add_shader(megatex-bench-gpu quad_vertex shaders/quad.vert)

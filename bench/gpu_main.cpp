@@ -12,7 +12,7 @@ using namespace megatex::bench;
 int run(const std::vector<std::string>& arguments) {
     const std::map<std::string, void (*)(Rig&, const Inputs&)> benchmarks{
         {"quads", benchQuads}, {"uploads", benchUploads}, {"tilt", benchTilt},      {"picture", benchPicture},
-        {"zooms", benchZooms}, {"files", benchFiles},     {"layouts", benchLayouts}};
+        {"zooms", benchZooms}, {"files", benchFiles},     {"layouts", benchLayouts}, {"terrain", benchTerrain}};
     if (arguments.size() < 3) {
         std::puts("usage: megatex-bench-gpu JPEG_FOLDER SCRATCH_FOLDER NAME[=COUNT]...\nPictures go to "
                   "SCRATCH_FOLDER. Names:");
@@ -21,7 +21,7 @@ int run(const std::vector<std::string>& arguments) {
         return 2;
     }
     std::filesystem::create_directories(arguments[1]);
-    Inputs inputs{readJpegs(arguments[0]), arguments[1]};
+    Inputs inputs{readJpegs(arguments[0]), arguments[0], arguments[1]};
     Rig rig({3840, 2160}, arguments[1]);
     std::puts(rig.device.properties.deviceName);
     for (const std::string& argument : std::span(arguments).subspan(2)) {

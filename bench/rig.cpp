@@ -8,8 +8,6 @@ namespace megatex::bench {
 
 namespace {
 
-constexpr int steadyFrames = 32;
-
 class RepeatedImage final : public PageSource {
 public:
     explicit RepeatedImage(Raster pixels) : size_(pixels.size()) {
@@ -82,32 +80,6 @@ double Rig::time(const Record& record) {
     return static_cast<double>(ticks[1] - ticks[0]) * device.properties.limits.timestampPeriod / 1e6;
 }
 
-Rig::Timing Rig::frame(MegaTexture& texture, const Record& draw, Pace pace) {
-    Timing timing;
-    timing.gpuMs = time([&](VkCommandBuffer commands) {
-        timing.cpuMs += millisecondsOf([&] { lastFrame_ = texture.beginFrame(commands, pace); });
-        draw(commands);
-        timing.cpuMs += millisecondsOf([&] { texture.endFrame(commands); });
-    });
-    timing.cpuMs += millisecondsOf([&] { texture.retire(lastFrame_); });
-    return timing;
-}
-
-double Rig::converge(MegaTexture& texture, const Record& draw) {
-    return millisecondsOf([&] {
-        frame(texture, draw);
-        for (const std::uint64_t first = lastFrame_; !texture.converged(first);)
-            frame(texture, draw, Pace::eager);
-    });
-}
-
-double Rig::steadyMs(MegaTexture& texture, const Record& draw) {
-    converge(texture, draw);
-    std::vector<double> times(steadyFrames);
-    std::ranges::generate(times, [&] { return frame(texture, draw).gpuMs; });
-    return mean(times);
-}
-
 double Rig::steadyMs(const Record& draw) {
     time(draw);
     std::vector<double> times(steadyFrames);
@@ -134,9 +106,9 @@ Raster Rig::read(VkImage image) {
     return copyClamped(readback_.pixels(), {0, 0, screen});
 }
 
-void Rig::save(VkImage image, const std::string& name) {
+void Rig::save(VkImage image, const std::string& name, Size part) {
     if (!outputFolder_.empty())
-        writeJpeg(read(image).view(), outputFolder_ + "/" + name + ".jpg", 85);
+        writeJpeg(read(image).view().part({0, 0, part.empty() ? screen : part}), outputFolder_ + "/" + name + ".jpg", 85);
 }
 
 } // namespace megatex::bench

@@ -33,12 +33,38 @@ public:
 
     /// Each of these waits for the GPU.
     double time(const Record& record);
-    Timing frame(MegaTexture& texture, const Record& draw, Pace pace = Pace::smooth);
+        /// `Streamed` is a MegaTexture or a Terrain.
+    template <typename Streamed>
+    Timing frame(Streamed& streamed, const Record& draw, Pace pace = Pace::smooth) {
+        Timing timing;
+        timing.gpuMs = time([&](VkCommandBuffer commands) {
+            timing.cpuMs += millisecondsOf([&] { lastFrame_ = streamed.beginFrame(commands, pace); });
+            draw(commands);
+            timing.cpuMs += millisecondsOf([&] { streamed.endFrame(commands); });
+        });
+        timing.cpuMs += millisecondsOf([&] { streamed.retire(lastFrame_); });
+        return timing;
+    }
+
     /// Draws a still view at the eager pace until converged, and returns how long that took.
-    double converge(MegaTexture& texture, const Record& draw);
+    template <typename Streamed>
+    double converge(Streamed& streamed, const Record& draw) {
+        return millisecondsOf([&] {
+            frame(streamed, draw);
+            for (const std::uint64_t first = lastFrame_; !streamed.converged(first);)
+                frame(streamed, draw, Pace::eager);
+        });
+    }
+
     /// The mean GPU time over whole feedback windows.
-    double steadyMs(MegaTexture& texture, const Record& draw);
-    double steadyMs(const Record& draw);
+    template <typename Streamed>
+    double steadyMs(Streamed& streamed, const Record& draw) {
+        converge(streamed, draw);
+        std::vector<double> times(steadyFrames);
+        std::ranges::generate(times, [&] { return frame(streamed, draw).gpuMs; });
+        return mean(times);
+    }
+double steadyMs(const Record& draw);
 
     gpu::Pipeline pipeline(gpu::Spirv fragment, VkDescriptorSetLayout set) const;
     /// A quad for each image, into `raster`.
@@ -47,7 +73,7 @@ public:
 
     Raster read(VkImage image);
     /// Keeps a picture to look at, if there is an output folder.
-    void save(VkImage image, const std::string& name);
+    void save(VkImage image, const std::string& name, Size part = {});
 
     const Size screen;
     const host::Context context;
@@ -56,6 +82,8 @@ public:
     const WallTarget target{device, screen};
 
 private:
+    static constexpr int steadyFrames = 32;
+
     std::string outputFolder_;
     gpu::Owned<VkImageView> view_;
     gpu::RenderPass pass_;
@@ -71,6 +99,8 @@ std::shared_ptr<PageSource> repeatedImage(const std::vector<Raster>& photographs
 
 struct Inputs {
     std::vector<Raster> photographs;
+    /// That they were read from.
+    std::string folder;
     /// Where generated files and their cache go.
     std::string scratch;
     std::uint32_t count = 0;
@@ -83,5 +113,6 @@ void benchPicture(Rig& rig, const Inputs& inputs);
 void benchZooms(Rig& rig, const Inputs& inputs);
 void benchLayouts(Rig& rig, const Inputs& inputs);
 void benchFiles(Rig& rig, const Inputs& inputs);
+void benchTerrain(Rig& rig, const Inputs& inputs);
 
 } // namespace megatex::bench

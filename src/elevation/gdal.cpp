@@ -53,7 +53,7 @@ Crs ownCrs(OGRSpatialReferenceH handle) {
 Crs parseCrs(const std::string& text) {
     Crs crs = ownCrs(OSRNewSpatialReference(nullptr));
     GdalScope::check(OSRSetFromUserInput(crs.get(), text.c_str()) == OGRERR_NONE,
-                     "'" + text.substr(0, 60) + "' is not a coordinate system");
+                     text.substr(0, 60) + " is not a coordinate system");
     return ownCrs(OSRClone(crs.get()));
 }
 

@@ -73,10 +73,11 @@ FrameBlock frameBlockOf(const Heightfield& field, const std::optional<Imagery>& 
     // Air as it is near the ground, but thin enough to see a whole continent from above.
     constexpr double clearDay = 120'000;
     const double across = std::hypot(samples.width * spacing.east, samples.height * spacing.south);
-    block.hazeDistance = static_cast<float>(
-        std::max(std::min(clearDay, 10 * across), 24 * (view.eye.z - field.lowest()) * view.exaggeration));
+        const double altitude = std::max(view.eye.z - field.lowest(), 0.0) * view.exaggeration;
+    block.hazeStart = static_cast<float>(1.4 * altitude);
+    block.hazeDistance = static_cast<float>(std::max(std::min(clearDay, 10 * across), 20 * altitude));
 
-    block.tiles = {survey.tiles().width, survey.tiles().height};
+block.tiles = {survey.tiles().width, survey.tiles().height};
     block.lastSample = {samples.width - 1, samples.height - 1};
     block.overviewSize = {survey.overviewSize().width, survey.overviewSize().height};
     block.overviewStep = static_cast<float>(survey.overviewStep());

@@ -42,6 +42,44 @@ std::vector<Vec3> outlineOf(const Heightfield& field) {
     return points;
 }
 
+struct Fit {
+    Vec3 eye;
+    Vec3 target;
+    bool fillsHeight = false;
+};
+
+/// Where a camera that keeps its direction is nearest to the points, and has them all in view, centred.
+Fit fitTo(const std::vector<Vec3>& points, const Camera& camera) {
+    // Along an axis of the picture: where the eye is if two opposite sides of the view touch the points.
+    const auto touch = [&](Vec3 axis, double tangent) {
+        double most = -std::numeric_limits<double>::infinity();
+        double least = -most;
+        for (const Vec3 point : points) {
+            most = std::max(most, dot(point, axis) - tangent * dot(point, camera.forward));
+            least = std::min(least, dot(point, axis) + tangent * dot(point, camera.forward));
+        }
+        return axis * ((most + least) / 2) + camera.forward * ((least - most) / (2 * tangent));
+    };
+    constexpr double fill = 0.92;
+    const double widest = fill * camera.picture.width / 2 / camera.focal;
+    const double tallest = fill * camera.picture.height / 2 / camera.focal;
+    const auto depthOf = [&](Vec3 place) { return dot(place, camera.forward); };
+    const double depthAcross = depthOf(touch(camera.right, widest));
+    const double depthAbove = depthOf(touch(camera.up, tallest));
+    const double depth = std::min(depthAcross, depthAbove);
+    // An axis with room to spare is centred by the narrower view that touches from the same depth.
+    const auto centred = [&](Vec3 axis, double tangent) {
+        for (double step = tangent / 2; step > 1e-3 * tangent; step /= 2)
+            tangent -= depthOf(touch(axis, tangent - step)) >= depth ? step : 0;
+        return axis * dot(touch(axis, tangent), axis);
+    };
+    const Vec3 eye = centred(camera.right, widest) + centred(camera.up, tallest) + camera.forward * depth;
+    double distance = 0;
+    for (const Vec3 point : points)
+        distance += depthOf(point - eye) / static_cast<double>(points.size());
+    return {eye, eye + camera.forward * distance, depthAbove <= depthAcross};
+}
+
 } // namespace
 
 Camera::Camera(const TerrainView& view)
@@ -68,34 +106,20 @@ void TerrainView::check() const {
 }
 
 void TerrainView::frame(const Heightfield& field) {
-    constexpr double fill = 0.95;
-    const double pitch = radians(picture.width > picture.height ? 27 : 45);
+    std::vector<Vec3> points = outlineOf(field);
+    for (Vec3& point : points)
+        point = stretched(point, exaggeration);
+    // The lowest angle from which the ground fills the picture's height too.
+    constexpr int steepest = 48;
     const double heading = radians(14);
-    eye = {};
-    target = stretched({std::sin(heading), std::cos(heading), -std::tan(pitch)}, 1 / exaggeration);
-    const Camera camera(*this);
-    const std::vector<Vec3> points = outlineOf(field);
-
-    // Along each axis of the picture: where the eye is when two opposite sides of the view touch the ground.
-    const auto fit = [&](Vec3 axis, int pixels) {
-        const double tangent = fill * pixels / 2 / camera.focal;
-        double most = -std::numeric_limits<double>::infinity();
-        double least = -most;
-        for (const Vec3 truePoint : points) {
-            const Vec3 point = stretched(truePoint, exaggeration);
-            most = std::max(most, dot(point, axis) - tangent * dot(point, camera.forward));
-            least = std::min(least, dot(point, axis) + tangent * dot(point, camera.forward));
-        }
-        return std::pair((most + least) / 2, (least - most) / (2 * tangent));
-    };
-    const auto [across, depthAcross] = fit(camera.right, picture.width);
-    const auto [above, depthAbove] = fit(camera.up, picture.height);
-    const Vec3 place = camera.right * across + camera.up * above + camera.forward * std::min(depthAcross, depthAbove);
-    double depth = 0;
-    for (const Vec3 point : points)
-        depth += dot(stretched(point, exaggeration) - place, camera.forward) / static_cast<double>(points.size());
-    eye = stretched(place, 1 / exaggeration);
-    target = stretched(place + camera.forward * depth, 1 / exaggeration);
+    Fit fit;
+    for (int pitch = 24; pitch <= steepest && !fit.fillsHeight; pitch += 3) {
+        eye = {};
+        target = stretched({std::sin(heading), std::cos(heading), -std::tan(radians(pitch))}, 1 / exaggeration);
+        fit = fitTo(points, Camera(*this));
+    }
+    eye = stretched(fit.eye, 1 / exaggeration);
+    target = stretched(fit.target, 1 / exaggeration);
 }
 
 Ray TerrainView::rayThrough(const Heightfield& field, double x, double y) const {

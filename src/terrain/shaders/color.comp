@@ -95,7 +95,7 @@ void main() {
 #endif
         color *= lightOf(light);
         if (!isMap())
-            color = mix(horizonOf(normalize(ray)), color, exp(-distance * length(ray) / hazeDistance * vec3(0.8, 1.0, 1.3)));
+            color = mix(horizonOf(normalize(ray)), color, exp(min(hazeStart - distance * length(ray), 0.0) / hazeDistance * vec3(0.8, 1.0, 1.3)));
     }
     imageStore(colors, pixel, vec4(megaLinearToSrgb(color), 1.0));
 #endif

@@ -48,6 +48,7 @@ MEGA_SHARED int vertexMip(int level, int tileBits) {
     float lowest;     /* these two are true heights */ \
     float highest; \
     float overviewStep; \
+    float hazeStart; \
     float hazeDistance; \
     int tileBits; \
     uint patchCount;
