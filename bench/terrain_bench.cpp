@@ -95,7 +95,7 @@ void benchTerrain(Rig& rig, const Inputs& inputs) {
     rig.save(rig.target.image(), "terrain-whole", screen);
 
     constexpr int frames = 600;
-    for (const double above : {0.0, 3000.0, 30000.0}) {
+    for (const auto& [above, paced] : {std::pair(0.0, true), {0.0, false}, {3000.0, false}, {30000.0, false}}) {
         const double steadyMs = rig.steadyMs(terrain, draw(viewAt(*field, 0, above)));
         std::vector<double> gpu;
         std::vector<double> cpu;
@@ -108,11 +108,12 @@ void benchTerrain(Rig& rig, const Inputs& inputs) {
             cpu.push_back(timing.cpuMs + recordMs);
             triangles.push_back(static_cast<double>(terrain.stats().triangles));
             overBudget += terrain.overBudget() ? 1 : 0;
-            std::this_thread::sleep_until(due += std::chrono::microseconds(16'667));
+            // A GPU that is idle for most of each frame lowers its clock.
+            std::this_thread::sleep_until(due += std::chrono::microseconds(paced ? 16'667 : 0));
         }
-        std::printf("%.0f m above the highest ground: still %.2f ms; flying at 60 Hz, GPU median %.2f p99 %.2f ms, CPU median "
+        std::printf("%.0f m above the highest ground: still %.2f ms; flying %s, GPU median %.2f p99 %.2f ms, CPU median "
                     "%.2f p99 %.2f ms; %.0f triangles; %d frames over budget\n",
-                    above, steadyMs, percentile(gpu, 0.5), percentile(gpu, 0.99), percentile(cpu, 0.5),
+                    above, steadyMs, paced ? "at 60 Hz" : "flat out", percentile(gpu, 0.5), percentile(gpu, 0.99), percentile(cpu, 0.5),
                     percentile(cpu, 0.99), percentile(triangles, 0.5), overBudget);
         rig.save(rig.target.image(), "terrain-" + std::to_string(static_cast<int>(above)), screen);
     }

@@ -60,7 +60,7 @@ constexpr VkExtent3D volumeOf(Size size) {
     X(GetBufferMemoryRequirements) X(GetImageMemoryRequirements) X(MapMemory) X(UpdateDescriptorSets) \
     X(CmdBeginRenderPass) X(CmdBindIndexBuffer) X(CmdCopyBufferToImage) X(CmdDraw) X(CmdDrawIndexed) \
     X(CmdEndRenderPass) X(CmdSetScissor) X(CmdSetViewport) X(CreateFramebuffer) X(CreateGraphicsPipelines) \
-    X(CreateRenderPass) X(DestroyFramebuffer) X(DestroyRenderPass)
+    X(CreateRenderPass) X(DestroyFramebuffer) X(DestroyRenderPass) X(CmdClearColorImage)
 // clang-format on
 
 /// Functions loaded through the host's getter, and what the device can do.

@@ -21,7 +21,7 @@ class ErrorTree;
 struct HeightfieldConfig {
     /// Keeps the survey and the coarser mips. Without one, each is made from the source when it is needed.
     std::shared_ptr<Cache> cache;
-    /// A power of two from 16 to 1024. 0 takes 128, or more for a terrain that would have too many tiles.
+    /// A power of two from 32 to 1024. 0 takes 128, or more for a terrain that would have too many tiles.
     int tileSamples = 0;
     /// Called during the survey, from several threads, with 0 to 1. It may throw to stop.
     std::function<void(double done)> progress;

@@ -27,7 +27,7 @@ struct TerrainConfig {
     std::optional<Imagery> imagery;
 };
 
-/// What a terrain is drawn with, 16 bytes a pixel beside the budget.
+/// What a terrain is drawn with, 20 bytes a pixel beside the budget.
 class TerrainTarget {
 public:
     /// `color` is the host's R8G8B8A8_UNORM storage image of at least this size, and receives sRGB values.
@@ -38,14 +38,17 @@ public:
     /// After drawing, both are in the general layout. This is R32_SFLOAT: the true height of the surface at
     /// each pixel, or NaN.
     VkImage heights() const { return *heights_; }
-    /// D32_SFLOAT: Terrain::nearPlane over the distance along the view, or 0. A top-down view leaves it out.
+    /// R32_UINT, the bits of a float: Terrain::nearPlane over the distance along the view. It is 0 in the sky,
+    /// and in a top-down view.
     VkImage depth() const { return *depth_; }
 
 private:
     friend class Terrain;
+    gpu::Image rasterised_;
     gpu::Image depth_;
     gpu::Image light_;
     gpu::Image heights_;
+    gpu::Owned<VkImageView> rasterisedView_;
     gpu::Owned<VkImageView> depthView_;
     gpu::Owned<VkImageView> lightView_;
     gpu::Owned<VkImageView> heightsView_;

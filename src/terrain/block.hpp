@@ -9,7 +9,7 @@
 
 namespace megatex::terrain {
 
-inline constexpr int leastTileBits = 4;
+inline constexpr int leastTileBits = 5;
 inline constexpr int mostTileBits = 10;
 
 class Block {

@@ -47,7 +47,7 @@ void setImagery(FrameBlock& block, const Imagery& imagery, std::array<double, 2>
 } // namespace
 
 FrameBlock frameBlockOf(const Heightfield& field, const std::optional<Imagery>& imagery, const TerrainView& view,
-                        Rect part, std::size_t patchCount) {
+                        Rect part) {
     const Survey& survey = field.survey();
     const Size samples = field.size();
     const Spacing spacing = field.spacing();
@@ -87,7 +87,6 @@ block.tiles = {survey.tiles().width, survey.tiles().height};
     block.lowest = static_cast<float>(field.lowest());
     block.highest = static_cast<float>(field.highest());
     block.tileBits = survey.tileBits();
-    block.patchCount = static_cast<uint>(patchCount);
     return block;
 }
 

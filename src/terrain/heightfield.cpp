@@ -40,7 +40,7 @@ int tileBitsFor(const HeightSource& source, int tileSamples) {
     while (tileSamples == 0 && bits < mostTileBits && tilesAt(bits) > mostTilesPreferred)
         ++bits;
     if (tileSamples != 0 && (bits < leastTileBits || bits > mostTileBits || tileSamples != 1 << bits))
-        throw std::invalid_argument("tileSamples must be 0, or a power of two from 16 to 1024");
+        throw std::invalid_argument("tileSamples must be 0, or a power of two from 32 to 1024");
     if (tilesAt(bits) > mostTiles)
         throw std::invalid_argument(text("more than the limit of ", mostTiles, " tiles; raise tileSamples"));
     return bits;

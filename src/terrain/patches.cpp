@@ -16,6 +16,9 @@ constexpr double leastError = 1.0 / 128;
 constexpr double mostError = 4;
 constexpr double holeError = 0.75;
 
+/// Across its diagonal. One thread fills each triangle of a small patch.
+constexpr double smallPatchPixels = 24 * patchQuads;
+
 struct Box {
     Vec3 low;
     Vec3 high;
@@ -44,7 +47,7 @@ using Around = std::array<Cover, 9>;
 
 class Selection {
 public:
-    Selection(const Heightfield& field, const TerrainView& view, Rect part, double pixelError, std::vector<Patch>& patches)
+    Selection(const Heightfield& field, const TerrainView& view, Rect part, double pixelError, Patches& patches)
         : tree_(field.errors()), camera_(view), patches_(patches), samples_(field.size()),
           spacing_(field.spacing()), tileBits_(field.survey().tileBits()), exaggeration_(view.exaggeration),
           pixelsPerRadian_(camera_.focal / pixelError),
@@ -104,14 +107,16 @@ private:
         return morph > 0 ? -morph : (level + 1) * wholeLevel - parentMorph;
     }
 
-    void add(int level, int x, int z, const Around& around) {
+    void add(int level, int x, int z, const Around& around, const Box& box) {
         Patch patch{x * patchQuads << level, z * patchQuads << level, level};
         // An edge or corner has the coarsest detail that touches it. What is split is finer than this.
         for (std::size_t row = 0; row < 3; ++row)
             for (std::size_t column = 0; column < 3; ++column)
                 patch.details[3 * row + column] = static_cast<std::uint16_t>(
                     std::max({around[3 * row + column], around[3 * row + 1], around[3 + column], around[4]}));
-        patches_.push_back(patch);
+        const double depth = box.leastAlong(camera_.forward);
+        const bool small = depth > 1 && length(box.high - box.low) * camera_.focal < smallPatchPixels * depth * cornerCosine_;
+        (small ? patches_.small : patches_.large).push_back(patch);
     }
 
     void visit(int level, int x, int z, const Around& around) {
@@ -121,7 +126,7 @@ private:
         if (std::ranges::any_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward) > 0; }))
             return;
         if (!isSplit(around[4])) {
-            add(level, x, z, around);
+            add(level, x, z, around, box);
             return;
         }
         // The four children and the ring around them.
@@ -145,7 +150,7 @@ private:
 
     const ErrorTree& tree_;
     Camera camera_;
-    std::vector<Patch>& patches_;
+    Patches& patches_;
     Size samples_;
     Spacing spacing_;
     int tileBits_;
@@ -159,7 +164,7 @@ private:
 
 } // namespace
 
-void selectPatches(const Heightfield& field, const TerrainView& view, Rect part, std::vector<Patch>& patches) {
+void selectPatches(const Heightfield& field, const TerrainView& view, Rect part, Patches& patches) {
     double pixelError = view.pixelError;
     while (!Selection(field, view, part, pixelError, patches).run())
         pixelError *= 1.5;

@@ -16,7 +16,7 @@ namespace megatex::terrain::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int maxLanes = 1 << leastTileBits;
+constexpr int maxLanes = 16;
 using Floats = hn::CappedTag<float, maxLanes>;
 using Float = hn::Vec<Floats>;
 

@@ -8,7 +8,7 @@
 
 #include <map>
 
-#include "terrain_demand.spv.h"
+#include "terrain_patches.spv.h"
 #include "terrain_draped.spv.h"
 #include "terrain_draped_requests.spv.h"
 #include "terrain_ground.spv.h"
@@ -25,13 +25,14 @@ namespace {
 constexpr std::uint32_t patchTriangles = 2 * patchQuads * patchQuads;
 constexpr VkDeviceSize patchBytes = mostPatches * sizeof(Patch);
 constexpr int groupEdge = 8;
+constexpr VkImageUsageFlags resultUsage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
 const gpu::PassConfig depthPass{.depth = true, .keepsDepth = true};
 
 gpu::SetLayout targetLayoutOf(const gpu::Device& device) {
     return {device, VK_SHADER_STAGE_COMPUTE_BIT,
             {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
+             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
 }
 
 gpu::Owned<VkSampler> nearestSampler(const gpu::Device& device) {
@@ -74,14 +75,15 @@ gpu::Owned<VkImageView> bitsOf(const MegaTexture& texture) {
 } // namespace
 
 TerrainTarget::TerrainTarget(const gpu::Device& device, Size size, VkImageView color)
-    : depth_(device, {checked(device, size), VK_FORMAT_D32_SFLOAT,
-                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT}),
-      light_(device, {size, VK_FORMAT_R16G16B16A16_SFLOAT, VK_IMAGE_USAGE_STORAGE_BIT}),
-      heights_(device, {size, VK_FORMAT_R32_SFLOAT, VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT}),
-      depthView_(depth_.view(device)), lightView_(light_.view(device)), heightsView_(heights_.view(device)),
-      sampler_(nearestSampler(device)), pass_(device, depthPass), framebuffer_(pass_.framebuffer({*depthView_}, size)),
+    : rasterised_(device, {checked(device, size), VK_FORMAT_D32_SFLOAT,
+                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT}),
+      depth_(device, {size, VK_FORMAT_R32_UINT, resultUsage | VK_IMAGE_USAGE_TRANSFER_DST_BIT}),
+ light_(device, {size, VK_FORMAT_R16G16B16A16_SFLOAT, VK_IMAGE_USAGE_STORAGE_BIT}),
+      heights_(device, {size, VK_FORMAT_R32_SFLOAT, resultUsage}),
+      rasterisedView_(rasterised_.view(device)), depthView_(depth_.view(device)), lightView_(light_.view(device)), heightsView_(heights_.view(device)),
+      sampler_(nearestSampler(device)), pass_(device, depthPass), framebuffer_(pass_.framebuffer({*rasterisedView_}, size)),
       layout_(targetLayoutOf(device)),
-      set_(device, layout_, {{*depthView_, *sampler_}, *lightView_, *heightsView_, color}) {}
+      set_(device, layout_, {{*rasterisedView_, *sampler_}, *lightView_, *heightsView_, color, *depthView_}) {}
 
 struct Terrain::State {
     State(const HostDevice& host, std::shared_ptr<Heightfield> heights, const TerrainConfig& config)
@@ -103,15 +105,23 @@ struct Terrain::State {
             device.update(commands, *words, std::as_bytes(std::span<const std::uint32_t>(shadedOverview(*field, view.sun, view.exaggeration))), patchBytes);
             shadedFor = light;
         }
-        const FrameBlock block = frameBlockOf(*field, imagery, view, part, patches.size());
+        FrameBlock block = frameBlockOf(*field, imagery, view, part);
+        block.firstSmallPatch = static_cast<std::uint32_t>(patches.large.size());
+        block.overlap = std::ldexp(1.5F, -static_cast<int>(std::min(device.properties.limits.subPixelPrecisionBits, 8U)));
         device.update(commands, *frame, std::as_bytes(std::span(&block, 1)));
-        device.update(commands, *words, std::as_bytes(std::span(patches)));
+        device.update(commands, *words, std::as_bytes(std::span(patches.large)));
+ device.update(commands, *words, std::as_bytes(std::span(patches.small)), patches.large.size() * sizeof(Patch));
         device.barrier(commands);
     }
 
     void recordGround(VkCommandBuffer commands, const TerrainTarget& target, Size size) {
+        for (const gpu::Image* image : {&target.depth_, &target.light_, &target.heights_})
+            device.transition(commands, **image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        const VkClearColorValue sky{};
+        const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+        device.vkCmdClearColorImage(commands, *target.depth_, VK_IMAGE_LAYOUT_GENERAL, &sky, 1, &whole);
         target.pass_.begin(commands, *target.framebuffer_, size);
-        if (!patches.empty()) {
+        if (!patches.large.empty()) {
             if (!ground)
                 ground.emplace(device, target.pass_,
                                gpu::PipelineConfig{.vertex = terrain_ground,
@@ -119,7 +129,7 @@ struct Terrain::State {
                                                    .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST});
             ground->bind(commands, {textures.heights->descriptorSet(), *set}, 0);
             device.vkCmdBindIndexBuffer(commands, *indices, 0, VK_INDEX_TYPE_UINT16);
-            device.vkCmdDrawIndexed(commands, 3 * patchTriangles, static_cast<std::uint32_t>(patches.size()), 0, 0, 0);
+            device.vkCmdDrawIndexed(commands, 3 * patchTriangles, static_cast<std::uint32_t>(patches.large.size()), 0, 0, 0);
         }
         target.pass_.end(commands);
     }
@@ -148,7 +158,7 @@ struct Terrain::State {
     /// Made on first use.
     std::optional<gpu::Pipeline> ground;
     std::map<const std::uint32_t*, gpu::Kernel> kernels;
-    std::vector<Patch> patches;
+    Patches patches;
     /// The sun and the exaggeration that the overview's shadows are for.
     std::optional<std::pair<Sun, double>> shadedFor;
 };
@@ -178,13 +188,11 @@ void Terrain::record(VkCommandBuffer commands, const TerrainTarget& target, cons
     else
         selectPatches(field(), view, part, s.patches);
     s.recordUploads(commands, view, part);
-    for (const gpu::Image* image : {&target.light_, &target.heights_})
-        s.device.transition(commands, **image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     s.recordGround(commands, target, part.size);
 
     const MegaTexture& heights = *s.textures.heights;
-    if (!s.patches.empty())
-        s.run(commands, terrain_demand, heights, target, {divideUp(static_cast<int>(s.patches.size()), groupEdge * groupEdge), 1});
+    if (s.patches.size() > 0)
+        s.run(commands, terrain_patches, heights, target, {static_cast<int>(s.patches.size()), 1});
     const Size groups{divideUp(part.size.width, groupEdge), divideUp(part.size.height, groupEdge)};
     const bool draws = pass == Pass::picture;
     s.run(commands, draws ? gpu::Spirv(terrain_light) : terrain_light_requests, heights, target, groups);

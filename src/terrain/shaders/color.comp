@@ -5,6 +5,8 @@
 #include "frame.glsl"
 #include "target.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 #ifdef IMAGERY
 // How the distance changes to the next pixel, from the neighbour that is on the same ground.
 float distanceStep(ivec2 pixel, ivec2 way, float distance) {

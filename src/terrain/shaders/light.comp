@@ -7,6 +7,8 @@
 #include "heights.glsl"
 #include "target.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 vec2 firstAt() {
     return -vec2(originTile) * tileQuads();
 }
@@ -87,7 +89,9 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, partSize)))
         return;
-    float distance = isMap() ? 1.0 : distanceOf(pixel);
+    uint depth = max(imageLoad(depths, pixel).r, floatBitsToUint(texelFetch(rasterised, pixel, 0).r));
+    imageStore(depths, pixel, uvec4(depth));
+    float distance = isMap() ? 1.0 : distanceAt(depth);
     float height = hole;
     if (distance > 0.0) {
         vec2 at = within(groundOf(pixel, distance));

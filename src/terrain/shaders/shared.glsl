@@ -4,13 +4,13 @@
 // patch of level L takes every 2^L-th, so coarser patches use only points that finer ones have, and a cell
 // never straddles two tiles, though a patch may.
 
-const int patchQuads = 16;
+const int patchQuads = 32;
 
 // A patch is its first lattice point, its level, and then nine 16-bit details, row by row: for its corners,
 // edges and inside. A detail is a level in 256ths, and is the same in every patch that touches the place.
 const uint patchWords = 8u;
 const int detailBits = 8;
-const uint mostPatches = 32768u;
+const uint mostPatches = 16384u;
 
 // The overview follows the patches in their buffer. A word holds the height, and above it the height below
 // which there is shadow, both as 16-bit fractions of the terrain's range; this is a hole.
@@ -50,5 +50,6 @@ MEGA_SHARED int vertexMip(int level, int tileBits) {
     float overviewStep; \
     float hazeStart; \
     float hazeDistance; \
+    float overlap;    /* in pixels */ \
     int tileBits; \
-    uint patchCount;
+    uint firstSmallPatch;

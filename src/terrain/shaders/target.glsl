@@ -1,12 +1,12 @@
 // The target's images, and where a pixel's ray goes.
 
-layout(local_size_x = 8, local_size_y = 8) in;
-
-layout(set = 2, binding = 0) uniform sampler2D depths;
+layout(set = 2, binding = 0) uniform sampler2D rasterised;
 // The slopes to the east and north, and the share of the sun that is not in shadow.
 layout(set = 2, binding = 1, rgba16f) uniform restrict image2D lights;
 layout(set = 2, binding = 2, r32f) uniform restrict image2D trueHeights;
 layout(set = 2, binding = 3, rgba8) uniform restrict writeonly image2D colors;
+// The bits of floats, which order as they do.
+layout(set = 2, binding = 4, r32ui) uniform restrict uimage2D depths;
 
 bool isMap() {
     return mapStep.x > 0.0;
@@ -17,9 +17,12 @@ vec3 rayOf(ivec2 pixel) {
 }
 
 // Along the view; 0 where there is no ground.
+float distanceAt(uint depth) {
+    return depth > 0u ? rayAtCorner.w / uintBitsToFloat(depth) : 0.0;
+}
+
 float distanceOf(ivec2 pixel) {
-    float depth = texelFetch(depths, pixel, 0).r;
-    return depth > 0.0 ? rayAtCorner.w / depth : 0.0;
+    return distanceAt(imageLoad(depths, pixel).r);
 }
 
 vec2 groundOf(ivec2 pixel, float distance) {
