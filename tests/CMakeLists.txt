@@ -40,7 +40,13 @@ add_dependencies(program_tests megatex megatex-sphere)
 megatex_tests(viewer LIBRARIES megatex::table megatex::wall
   SOURCES arrangement_test.cpp metadata_test.cpp support/files.cpp table_test.cpp window_test.cpp)
 target_compile_definitions(viewer_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
-add_dependencies(viewer_tests megatex)
+add_dependencies(viewer_tests megatex megatex-terrain)
+
+megatex_tests(terrain LIBRARIES megatex::elevation megatex::host fmt::fmt
+  SOURCES elevation_test.cpp heightfield_test.cpp support/files.cpp support/gpu.cpp terrain_command_test.cpp
+    terrain_test.cpp)
+target_compile_definitions(terrain_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
+add_dependencies(terrain_tests megatex megatex-terrain)
 
 # Sanitizers add nothing to these.
 if(MEGATEX_INSTALL AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")

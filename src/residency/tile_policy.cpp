@@ -9,6 +9,17 @@ namespace {
 
 constexpr std::int64_t maxTilesInFlight = 384;
 
+constexpr unsigned levelShift = 32 + glsl::megaIdBits;
+
+TileId tileOf(std::uint64_t rank) {
+    return TileId::fromKey(static_cast<std::uint32_t>(rank >> 32U) & glsl::megaIdMask, static_cast<std::uint32_t>(rank));
+}
+
+void sortUnique(std::vector<std::uint64_t>& ranks) {
+    std::ranges::sort(ranks);
+    ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+}
+
 } // namespace
 
 TilePolicy::TilePolicy(Workspace& work, const ImageTable& images)
@@ -23,12 +34,17 @@ bool TilePolicy::exists(const TileId& tile) const {
     return Size{tile.x + 1, tile.y + 1}.fits(tileGrid(image.size, tile.mip));
 }
 
+TilePolicy::Rank TilePolicy::rankOf(const TileId& tile) const {
+    return static_cast<Rank>(levelOf(tile)) << levelShift | Rank{tile.image} << 32U | tile.key();
+}
+
 bool TilePolicy::want(std::span<const TileId> tiles) {
-    std::vector<TileId> valid;
-    if (work_.layout().hasTiles())
-        std::ranges::copy_if(tiles, std::back_inserter(valid),
-                             [&](const TileId& tile) { return exists(tile); });
-    std::ranges::sort(valid);
+    std::vector<Rank> valid;
+    valid.reserve(tiles.size());
+    for (const TileId& tile : tiles)
+        if (work_.layout().hasTiles() && exists(tile))
+            valid.push_back(rankOf(tile));
+    sortUnique(valid);
     if (valid != requested_) {
         requested_ = std::move(valid);
         demandOutdated_ = true;
@@ -38,20 +54,23 @@ bool TilePolicy::want(std::span<const TileId> tiles) {
 
 std::int64_t TilePolicy::updateDemand() {
     if (std::exchange(demandOutdated_, false)) {
-        // One generation of ancestors at a time: each is about a quarter of the last.
+        // From the finest level up, each joined by the parents of the one before.
         demand_.clear();
-        for (std::vector<TileId> generation = requested_; !generation.empty();) {
-            demand_.insert(demand_.end(), generation.begin(), generation.end());
-            std::erase_if(generation, [&](const TileId& tile) { return isCoarsest(tile); });
-            std::ranges::transform(generation, generation.begin(), &TileId::parent);
-            std::ranges::sort(generation);
-            generation.erase(std::unique(generation.begin(), generation.end()), generation.end());
+        std::vector<Rank> level;
+        for (auto end = requested_.end(); end != requested_.begin() || !level.empty();) {
+            const Rank first = (level.empty() ? end[-1] : level[0]) >> levelShift << levelShift;
+            const auto begin = std::lower_bound(requested_.begin(), end, first);
+            level.insert(level.end(), begin, end);
+            end = begin;
+            sortUnique(level);
+            demand_.insert(demand_.end(), level.rbegin(), level.rend());
+            if (isCoarsest(tileOf(level[0])))
+                break;
+            for (Rank& rank : level)
+                rank = rankOf(tileOf(rank).parent());
         }
-        std::ranges::sort(demand_, {}, [&](const TileId& tile) {
-            return std::pair(levelOf(tile), std::uint64_t{tile.image} << 32U | tile.key());
-        });
-        demand_.erase(std::unique(demand_.begin(), demand_.end()), demand_.end());
-        selectionOutdated_ = true;
+        std::ranges::reverse(demand_);
+selectionOutdated_ = true;
     }
     return std::ssize(demand_);
 }
@@ -99,41 +118,52 @@ void TilePolicy::forget(std::uint32_t image) {
     for (auto it = tiles_.lower_bound({image}); it != tiles_.end() && it->first.image == image;
          it = tiles_.lower_bound({image}))
         drop(TileId{it->first});
-    if (std::erase_if(requested_, [&](const TileId& tile) { return tile.image == image; }) > 0)
+    if (std::erase_if(requested_, [&](Rank rank) { return tileOf(rank).image == image; }) > 0)
         demandOutdated_ = true;
 }
 
 void TilePolicy::select() {
-    for (auto& [id, tile] : tiles_)
-        setWanted(tile, false);
+    const std::vector<Rank> before = std::exchange(selected_, {});
+    ++selections_;
     missing_.clear();
     victims_.clear();
-    std::int64_t room = selectedBudget_;
-    for (auto begin = demand_.begin(); begin != demand_.end() && room > 0;) {
-        const auto end = std::find_if(begin, demand_.end(),
-                                      [&](const TileId& tile) { return levelOf(tile) != levelOf(*begin); });
-        const std::size_t missingBefore = missing_.size();
+    const auto room = [&] { return std::ssize(selected_) < selectedBudget_; };
+    std::vector<Rank> absent;
+    for (auto begin = demand_.begin(); begin != demand_.end() && room();) {
+        const auto end = std::lower_bound(begin, demand_.end(), ((*begin >> levelShift) + 1) << levelShift);
+        const auto first = std::ssize(selected_);
+        absent.clear();
         for (; begin != end; ++begin) {
-            const auto found = tiles_.find(*begin);
+            const auto found = tiles_.find(tileOf(*begin));
             if (found == tiles_.end()) {
-                missing_.push_back(*begin);
-            } else if (room > 0) {
+                absent.push_back(*begin);
+            } else if (room()) {
                 setWanted(found->second, true);
-                --room;
+                found->second.selection = selections_;
+                selected_.push_back(*begin);
             }
         }
-        missing_.resize(std::min(missing_.size(), missingBefore + static_cast<std::size_t>(room)));
-        room -= static_cast<std::int64_t>(missing_.size() - missingBefore);
+        const auto middle = std::ssize(selected_);
+        for (std::size_t i = 0; i < absent.size() && room(); ++i) {
+            missing_.push_back(tileOf(absent[i]));
+            selected_.push_back(absent[i]);
+        }
+        std::inplace_merge(selected_.begin() + first, selected_.begin() + middle, selected_.end());
     }
     std::ranges::reverse(missing_);
 
-    std::vector<TileId> stale;
-    for (const auto& [id, tile] : tiles_)
-        if (tile.ticket != 0 && !tile.wanted)
-            stale.push_back(id);
-    for (const TileId& id : stale)
-        drop(id);
-    selectionOutdated_ = false;
+    // Only what has left the selection is visited, not all that is resident.
+    std::vector<Rank> left;
+    std::ranges::set_difference(before, selected_, std::back_inserter(left));
+    for (const Rank rank : left) {
+        const auto found = tiles_.find(tileOf(rank));
+        if (found == tiles_.end() || found->second.selection == selections_)
+            continue;
+        setWanted(found->second, false);
+        if (found->second.ticket != 0)
+            drop(tileOf(rank));
+    }
+selectionOutdated_ = false;
 }
 
 std::vector<TileId> TilePolicy::unwantedOldestLast() const {

@@ -41,11 +41,17 @@ private:
         std::uint32_t owner = 0;
         std::uint64_t lastWanted = 0;
         std::uint64_t arrival = 0;
+        /// The last that found it here and took it.
+        std::uint64_t selection = 0;
 
         bool resident() const { return ticket == 0 && !failed; }
     };
     using Tiles = std::map<TileId, Tile>;
 
+    /// A tile as one number, which sorts by level, the coarsest first.
+    using Rank = std::uint64_t;
+
+    Rank rankOf(const TileId& tile) const;
     int levelOf(const TileId& tile) const { return images_[tile.image].native - tile.mip; }
     bool isCoarsest(const TileId& tile) const { return levelOf(tile) == pool_; }
     bool exists(const TileId& tile) const;
@@ -60,9 +66,12 @@ private:
     int pool_;
     Tiles tiles_;
     TileTable table_;
-    std::vector<TileId> requested_;
+    std::vector<Rank> requested_;
     /// Requested tiles and their ancestors, the coarsest first.
-    std::vector<TileId> demand_;
+    std::vector<Rank> demand_;
+    /// The part of the demand that fits.
+    std::vector<Rank> selected_;
+    std::uint64_t selections_ = 0;
     /// The part of the demand that fits and is neither resident nor loading, the coarsest last.
     std::vector<TileId> missing_;
     std::vector<TileId> victims_;

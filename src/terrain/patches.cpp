@@ -33,17 +33,19 @@ struct Box {
     }
 };
 
-/// What covers a node's place: the detail of a patch that is at least as large, or if the node is split,
-/// minus how far its children have morphed out of it, or nothing.
-using Cover = int;
-constexpr Cover nothing = -2 * wholeLevel;
+/// A node that has been looked at.
+struct Visited {
+    /// Of its patch, or -1 if it is split or has no ground.
+    int detail = -1;
+    /// If it is split, how far its children have morphed out of it.
+    int morph = 0;
+    /// The first of four, once they are needed.
+    std::uint32_t children = 0;
+};
 
-constexpr bool isSplit(Cover cover) {
-    return cover < 0 && cover != nothing;
-}
-
-/// A node in the middle of its eight neighbours, row by row.
-using Around = std::array<Cover, 9>;
+/// A node in the middle of its eight neighbours, row by row. Where the tree ends higher up, the place has the
+/// node that covers it, and where there is no terrain, 0.
+using Around = std::array<std::uint32_t, 9>;
 
 class Selection {
 public:
@@ -69,11 +71,9 @@ public:
     /// Returns false if there are too many patches.
     bool run() {
         patches_.clear();
-        Around around;
-        around.fill(nothing);
-        around[4] = coverOf(tree_.rootLevel(), 0, 0, wholeLevel);
-        visit(tree_.rootLevel(), 0, 0, around);
-        return patches_.size() <= mostPatches;
+        visited_ = {Visited(), judge(tree_.rootLevel(), 0, 0, wholeLevel)};
+        visit(tree_.rootLevel(), 0, 0, {0, 0, 0, 0, 1}, false);
+return patches_.size() <= mostPatches;
     }
 
 private:
@@ -89,12 +89,12 @@ private:
                 Vec3{far(x, samples_.width) * spacing_.east, -near(z) * spacing_.south, (node.high + slack_) * exaggeration_} - camera_.eye};
     }
 
-    Cover coverOf(int level, int x, int z, int parentMorph) const {
-        if (x < 0 || z < 0 || sampleOf(level, x) >= samples_.width - 1 || sampleOf(level, z) >= samples_.height - 1)
-            return nothing;
+    Visited judge(int level, int x, int z, int parentMorph) const {
+        if (sampleOf(level, x) >= samples_.width - 1 || sampleOf(level, z) >= samples_.height - 1)
+            return {};
         const ErrorTree::Node& node = tree_.at(level, x, z);
         if (node.empty())
-            return nothing;
+            return {};
         int morph = 0;
         if (level > 0) {
             const Box box = boxOf(level, x, z, level > ErrorTree::levelsApart ? ErrorTree::margin : 0);
@@ -104,53 +104,70 @@ private:
             const double share = (error * pixelsPerRadian_ / depth - morphStart) / (1 - morphStart);
             morph = static_cast<int>(std::clamp(share, 0.0, 1.0) * wholeLevel);
         }
-        return morph > 0 ? -morph : (level + 1) * wholeLevel - parentMorph;
+        return {morph > 0 ? -1 : (level + 1) * wholeLevel - parentMorph, morph};
+    }
+
+    /// What covers a place of this level, given what covers its parent.
+    std::uint32_t below(std::uint32_t parent, int level, int x, int z) {
+        const int morph = visited_[parent].morph;
+        if (morph == 0)
+            return parent;
+        if (visited_[parent].children == 0) {
+            visited_[parent].children = static_cast<std::uint32_t>(visited_.size());
+            for (int child = 0; child < 4; ++child)
+                visited_.push_back(judge(level, x / 2 * 2 + child % 2, z / 2 * 2 + child / 2, morph));
+        }
+        return visited_[parent].children + z % 2 * 2 + x % 2;
     }
 
     void add(int level, int x, int z, const Around& around, const Box& box) {
         Patch patch{x * patchQuads << level, z * patchQuads << level, level};
+        const auto detail = [&](std::size_t place) { return visited_[around[place]].detail; };
         // An edge or corner has the coarsest detail that touches it. What is split is finer than this.
         for (std::size_t row = 0; row < 3; ++row)
             for (std::size_t column = 0; column < 3; ++column)
                 patch.details[3 * row + column] = static_cast<std::uint16_t>(
-                    std::max({around[3 * row + column], around[3 * row + 1], around[3 + column], around[4]}));
+                    std::max({detail(3 * row + column), detail(3 * row + 1), detail(3 + column), detail(4)}));
         const double depth = box.leastAlong(camera_.forward);
         const bool small = depth > 1 && length(box.high - box.low) * camera_.focal < smallPatchPixels * depth * cornerCosine_;
         (small ? patches_.small : patches_.large).push_back(patch);
     }
 
-    void visit(int level, int x, int z, const Around& around) {
-        if (around[4] == nothing || patches_.size() > mostPatches)
+        /// `inView` spares the test for nodes whose parent is wholly so.
+    void visit(int level, int x, int z, const Around& around, bool inView) {
+        const Visited node = visited_[around[4]];
+        if ((node.detail < 0 && node.morph == 0) || patches_.size() > mostPatches)
             return;
         const Box box = boxOf(level, x, z, 0);
-        if (std::ranges::any_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward) > 0; }))
-            return;
-        if (!isSplit(around[4])) {
+        if (!inView) {
+            if (std::ranges::any_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward) > 0; }))
+                return;
+            inView = std::ranges::all_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward * -1) > 0; });
+        }
+        if (node.morph == 0) {
             add(level, x, z, around, box);
             return;
         }
         // The four children and the ring around them.
-        std::array<Cover, 16> below{};
-        for (int row = 0; row < 4; ++row) {
-            for (int column = 0; column < 4; ++column) {
-                const Cover above = around[(row + 1) / 2 * 3 + (column + 1) / 2];
-                below[4 * row + column] = isSplit(above) ? coverOf(level - 1, 2 * x + column - 1, 2 * z + row - 1, -above) : above;
-            }
-        }
-        const int nearest = (box.low.x + box.high.x < 0 ? 1 : 0) + (box.low.y + box.high.y > 0 ? 2 : 0);
+        std::array<std::uint32_t, 16> ring{};
+        for (int row = 0; row < 4; ++row)
+            for (int column = 0; column < 4; ++column)
+                ring[4 * row + column] = below(around[(row + 1) / 2 * 3 + (column + 1) / 2], level - 1, 2 * x + column - 1, 2 * z + row - 1);
+const int nearest = (box.low.x + box.high.x < 0 ? 1 : 0) + (box.low.y + box.high.y > 0 ? 2 : 0);
         for (int turn = 0; turn < 4; ++turn) {
             const int column = (turn ^ nearest) % 2;
             const int row = (turn ^ nearest) / 2;
             Around next{};
             for (int line = 0; line < 3; ++line)
-                std::copy_n(&below[4 * (row + line) + column], 3, &next[3 * line]);
-            visit(level - 1, 2 * x + column, 2 * z + row, next);
+                std::copy_n(&ring[4 * (row + line) + column], 3, &next[3 * line]);
+            visit(level - 1, 2 * x + column, 2 * z + row, next, inView);
         }
     }
 
     const ErrorTree& tree_;
     Camera camera_;
     Patches& patches_;
+    std::vector<Visited> visited_;
     Size samples_;
     Spacing spacing_;
     int tileBits_;
