@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 cd "$work"
-export XDG_CACHE_HOME=$work/cache CMAKE_GENERATOR=Ninja
+export CMAKE_GENERATOR=Ninja
 
 quietly() { "$@" >"$work/log" 2>&1 || { cat "$work/log" && false; }; }
 has() { grep -qF -- "$1" <<<"$2" || { echo "'$1' is not in: $2" && false; }; }
@@ -33,7 +33,7 @@ is_red() {
 }
 
 draws_with() {
-    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "$@" >said 2>&1 || { cat said && false; }
+    XDG_CACHE_HOME=$work/cache VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "$@" >said 2>&1 || { cat said && false; }
     fails grep . said
 }
 
@@ -166,9 +166,9 @@ minimal() {
     has '"images": 1,' "$(<stats.json)"
     is_red in/wall.jpg 90
     vips copy in/a.jpg b.png
-    has 'built without' "$(fails "$program" info b.png)"
-    has 'built without' "$(fails "$program" render in -o wall.png)"
-    has 'built without' "$(fails "$program" view in)"
+    has 'built without' "$(fails "$program" info b.png --cache cache)"
+    has 'built without' "$(fails "$program" render in -o wall.png --cache cache)"
+    has 'built without' "$(fails "$program" view in --cache cache)"
     fails grep -- --every "$root/build/minimal/packaging/megatex.bash"
 }
 

@@ -16,16 +16,24 @@ megatex_module(app INTERNAL PUBLIC megatex::host megatex::table
 target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION}"
   MEGATEX_ELEVATION=$<BOOL:${MEGATEX_ELEVATION}> MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)
 
-set(without_photo without_photo/labels.cpp without_photo/photo.cpp without_photo/picture_file.cpp)
+# CLI11 takes long to optimise, and runs once.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -Og)
+
+# The program's use of libvips, and what takes its place. clang-tidy needs a target for the unused one too.
+function(add_app_part name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  megatex_configure(${name})
+  target_compile_definitions(${name} PRIVATE $<TARGET_PROPERTY:megatex_app,INTERFACE_COMPILE_DEFINITIONS>)
+  target_link_libraries(${name} PRIVATE megatex::host megatex::table)
+endfunction()
+add_app_part(megatex_without_photo without_photo/labels.cpp without_photo/photo.cpp without_photo/picture_file.cpp)
 if(MEGATEX_PHOTO)
-  target_sources(megatex_app PRIVATE labels.cpp picture_file.cpp)
-  target_link_libraries(megatex_app PUBLIC megatex::photo PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS)
-  # Not built; it tells clang-tidy how these files are compiled.
-  add_library(megatex_without_photo OBJECT EXCLUDE_FROM_ALL ${without_photo})
-  megatex_configure(megatex_without_photo)
-  target_link_libraries(megatex_without_photo PRIVATE megatex::app)
+  add_app_part(megatex_with_photo labels.cpp picture_file.cpp)
+  target_link_libraries(megatex_with_photo PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS)
+  target_sources(megatex_app PRIVATE $<TARGET_OBJECTS:megatex_with_photo>)
+  target_link_libraries(megatex_app PUBLIC megatex::photo)
 else()
-  target_sources(megatex_app PRIVATE ${without_photo})
+  target_sources(megatex_app PRIVATE $<TARGET_OBJECTS:megatex_without_photo>)
 endif()
 
 if(MEGATEX_WINDOW)
