@@ -198,8 +198,11 @@ void Cache::assign(std::span<Group> groups) {
         });
     }
     const std::scoped_lock lock(state_->flushing);
-    for (const Group& group : groups)
+    for (const Group& group : groups) {
         state_->inUse.insert(group.id);
+        // A group without a number has no keys, so its pages never get as far as a write that could fail.
+        state_->nothingDropped = state_->nothingDropped && group.id != 0;
+    }
 }
 
 void Cache::read(std::span<Lookup> lookups) {
