@@ -91,9 +91,11 @@ public:
 
     /// Records uploads and table writes, and returns the frame's number, counted from 1. Both calls go
     /// outside render passes, add their own barriers, and disturb the compute pipeline's bindings.
+    /// Out of memory, it throws VulkanError and records nothing: draw nothing, and try again later.
+    /// Once it has returned, the commands must be submitted.
     std::uint64_t beginFrame(VkCommandBuffer commands, Pace pace = Pace::smooth);
     /// Records the readback of what was requested. Leave it out of a frame that draws nothing, and earlier
-    /// requests stand.
+    /// requests stand. Out of memory, it throws VulkanError and counts as left out.
     void endFrame(VkCommandBuffer commands);
     /// The GPU has finished this frame and all before it.
     void retire(std::uint64_t frame);
@@ -113,7 +115,8 @@ public:
 
     /// Adds images at the end and returns the first new id; the source must know them already. Past the spare
     /// room, the atlas is made anew and loads again, and the old one lives until its frames retire. With an
-    /// explicit layout that throws std::length_error instead. Call it between frames.
+    /// explicit layout that throws std::length_error instead. Call it between frames. If it throws, nothing
+    /// has changed.
     std::uint32_t add(std::uint32_t count = 1);
     /// Loads an image again, and shows the old picture until then.
     void replace(std::uint32_t image);

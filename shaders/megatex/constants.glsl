@@ -37,6 +37,9 @@ const uint megaTileAxisBits = 13u;
 const uint megaTileTableBits = 14u;
 const uint megaTileRequestBits = 13u;
 
+// The most invocations in a workgroup that every device allows.
+const uint megaGroupSize = 128u;
+
 // The shape is data, not text, so that adding images recompiles nothing.
 #define MEGA_SHAPE_FIELDS \
     uint megaImageCount; \

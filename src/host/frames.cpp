@@ -22,17 +22,24 @@ Frames::~Frames() {
 }
 
 void Frames::await(Slot& slot) {
-    if (!std::exchange(slot.submitted, false))
+    if (!slot.submitted)
         return;
     VkFence fence = *slot.fence;
-    gpu::check(vkWaitForFences(context_.host().device, 1, &fence, VK_TRUE, UINT64_MAX), "drawing");
+    const VkResult result = vkWaitForFences(context_.host().device, 1, &fence, VK_TRUE, UINT64_MAX);
+    // The exception will destroy what the frames use.
+    if (result != VK_SUCCESS)
+        vkQueueWaitIdle(context_.queue());
+    gpu::check(result, "drawing");
     gpu::check(vkResetFences(context_.host().device, 1, &fence), "drawing");
+    slot.submitted = false;
     retired_ = std::max(retired_, slot.number);
 }
 
 VkCommandBuffer Frames::begin() {
     Slot& slot = slots_[next_];
     await(slot);
+    // An exception may have left it recording.
+    gpu::check(vkResetCommandBuffer(slot.commands, 0), "recording a frame");
     const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     gpu::check(vkBeginCommandBuffer(slot.commands, &info), "recording a frame");

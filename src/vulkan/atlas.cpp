@@ -66,6 +66,15 @@ void Atlas::add(std::span<const std::byte> bytes, Size size, SlotPosition positi
     pages_.push_back(bytes);
 }
 
+VkDeviceSize Atlas::stagingBytes() const {
+    return strips_ * sizeof(Entry) + VkDeviceSize{units_} * unitBytes(format_);
+}
+
+void Atlas::listStaging(std::vector<VkDeviceSize>& sizes) const {
+    if (!pages_.empty())
+        sizes.push_back(stagingBytes());
+}
+
 void Atlas::recordLayer(VkCommandBuffer commands, int index, std::uint32_t firstStrip) {
     const Layer& layer = layers_[static_cast<std::size_t>(index)];
     kernel_.bindSets(commands, 1, {*layer.set});
@@ -79,7 +88,7 @@ void Atlas::recordUploads(VkCommandBuffer commands, std::uint64_t frame) {
         return;
     const auto bytesPerUnit = static_cast<std::uint32_t>(unitBytes(format_));
     const std::size_t stripBytes = strips_ * sizeof(Entry);
-    const FrameBuffers::Block& block = staging_.lend(frame, stripBytes + std::size_t{units_} * bytesPerUnit);
+    const FrameBuffers::Block& block = staging_.lend(frame, stagingBytes());
     std::byte* out = block.buffer.mapped();
 
     kernel_.bind(commands);

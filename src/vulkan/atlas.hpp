@@ -19,6 +19,8 @@ public:
 
     /// The bytes must stay valid until recordUploads.
     void add(std::span<const std::byte> bytes, Size size, SlotPosition position);
+    /// Appends the sizes of the staging blocks that recordUploads will take.
+    void listStaging(std::vector<VkDeviceSize>& sizes) const;
     void recordUploads(VkCommandBuffer commands, std::uint64_t frame);
 
 private:
@@ -29,6 +31,7 @@ private:
         std::vector<Entry> strips;
     };
 
+    VkDeviceSize stagingBytes() const;
     void recordLayer(VkCommandBuffer commands, int index, std::uint32_t firstStrip);
 
     const gpu::Device& device_;

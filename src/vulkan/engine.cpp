@@ -84,7 +84,7 @@ void Engine::placeArrivals() {
     }
 }
 
-void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame, int effort) {
+const Plan& Engine::planFrame(std::uint64_t frame, int effort) {
     frame_ = frame;
     effort_ = effort;
     residency.beginFrame(frame, retired_, effort);
@@ -94,6 +94,19 @@ void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame, int effor
     loader_.submit(plan);
     idle_ = residency.uploadedPages() == uploadedBefore && plan.pageLoads.empty() && plan.tileLoads.empty() &&
             plan.evictions.empty();
+    return plan;
+}
+
+void Engine::beginFrame(VkCommandBuffer commands, std::uint64_t frame, int effort) {
+    if (unrecorded_ == nullptr)
+        unrecorded_ = &planFrame(frame, effort);
+    const Plan& plan = *unrecorded_;
+    // Whatever can run out of memory comes before the first command.
+    stagingSizes_.clear();
+    atlas_.listStaging(stagingSizes_);
+    tables_.listStaging(plan, stagingSizes_);
+    staging_.reserve(stagingSizes_);
+    unrecorded_ = nullptr;
 
     if (!shapedImages_) {
         atlas_.recordSetUp(commands);
@@ -125,7 +138,7 @@ bool Engine::hasSeen(std::uint64_t since) const {
 }
 
 bool Engine::hasUploads() const {
-    return !idle_ || loader_.hasResults() || residency.changing();
+    return !idle_ || unrecorded_ != nullptr || loader_.hasResults() || residency.changing();
 }
 
 MegaTextureHandles Engine::handles(VkSampler sampler) const {

@@ -26,6 +26,7 @@ public:
     /// Whether the requests of the present view, drawn with the present tables, are known.
     bool hasSeen(std::uint64_t since) const;
     bool hasUploads() const;
+    bool settled() const { return residency.settled() && unrecorded_ == nullptr; }
     bool overBudget() const { return residency.overBudget() || tooManyTiles_; }
 
     VkDescriptorSet descriptorSet() const { return *set_; }
@@ -36,6 +37,7 @@ public:
 
 private:
     void take(const FeedbackReport& report);
+    const Plan& planFrame(std::uint64_t frame, int effort);
     void placeArrivals();
     Verdict place(const LoadedPages& loaded);
     Verdict place(const LoadedTile& loaded);
@@ -61,6 +63,10 @@ private:
     /// Batches whose bytes this frame's uploads still point at.
     std::vector<LoadResults> spent_;
     std::vector<Placement> placements_;
+    /// Set from planning a frame until it is recorded, so that a frame that ran out of memory can be tried
+    /// again.
+    const Plan* unrecorded_ = nullptr;
+    std::vector<VkDeviceSize> stagingSizes_;
 
     std::uint64_t frame_ = 0;
     std::uint64_t retired_ = 0;

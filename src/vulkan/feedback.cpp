@@ -6,7 +6,6 @@ namespace megatex {
 
 namespace {
 
-constexpr std::uint32_t groupSize = 256;
 constexpr std::size_t counters = 4;
 constexpr VkDeviceSize counterBytes = counters * sizeof(std::uint32_t);
 
@@ -36,11 +35,11 @@ void Feedback::recordSetUp(VkCommandBuffer commands) const {
 
 void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32_t imageCount,
                       std::uint64_t mostChanges) {
-    push_.listCapacity = capacities_.emplace_back(
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(mostChanges, imageCount)));
+    push_.listCapacity = static_cast<std::uint32_t>(std::min<std::uint64_t>(mostChanges, imageCount));
     const VkDeviceSize listBytes =
         2 * (VkDeviceSize{push_.listCapacity} + push_.tileCapacity) * sizeof(std::uint32_t);
     const FrameBuffers::Block& block = lists_.lend(frame, counterBytes + listBytes);
+    capacities_.push_back(push_.listCapacity);
     push_.quads = divideUp(imageCount, 4U);
     push_.phase = (push_.phase + 1) % push_.window;
 
@@ -48,7 +47,8 @@ void Feedback::record(VkCommandBuffer commands, std::uint64_t frame, std::uint32
     device_.barrier(commands);
     kernel_.bind(commands);
     kernel_.bindSets(commands, 0, {*set_, *block.set});
-    kernel_.dispatch(commands, push_, divideUp(std::max(push_.quads, tileRequestBuckets), groupSize));
+    kernel_.dispatch(commands, push_,
+                     divideUp(std::max(push_.quads, tileRequestBuckets), glsl::megaGroupSize));
     device_.barrier(commands);
     // The counters live on the device because atomics across the bus are slow.
     const VkBufferCopy copy{0, 0, counterBytes};

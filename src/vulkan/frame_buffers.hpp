@@ -44,6 +44,24 @@ public:
         return lent_.back();
     }
 
+    /// Makes sure that blocks of these sizes can be lent together without allocating.
+    void reserve(std::span<const VkDeviceSize> sizes) {
+        constexpr std::uint64_t never = UINT64_MAX;
+        const auto takeBack = [&] {
+            while (!lent_.empty() && lent_.back().frame == never)
+                free_.splice(free_.end(), lent_, std::prev(lent_.end()));
+            sortFree();
+        };
+        try {
+            for (const VkDeviceSize bytes : sizes)
+                lend(never, bytes);
+        } catch (...) {
+            takeBack();
+            throw;
+        }
+        takeBack();
+    }
+
     /// Calls `visit` with each block that comes back, oldest first.
     template <typename Visit>
     void retire(std::uint64_t frame, Visit visit) {
@@ -53,10 +71,14 @@ public:
             visit(lent_.front());
             free_.splice(free_.end(), lent_, lent_.begin());
         }
-        free_.sort([](const Block& a, const Block& b) { return a.buffer.size() < b.buffer.size(); });
+        sortFree();
     }
 
 private:
+    void sortFree() {
+        free_.sort([](const Block& a, const Block& b) { return a.buffer.size() < b.buffer.size(); });
+    }
+
     const gpu::Device& device_;
     gpu::Memory memory_;
     /// Making a block takes milliseconds, so the first ones should do for good.

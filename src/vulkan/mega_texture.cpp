@@ -140,8 +140,8 @@ MegaTextureHandles MegaTexture::handles() const {
 
 std::uint64_t MegaTexture::beginFrame(VkCommandBuffer commands, Pace pace) {
     constexpr int eagerEffort = 8;
-    state_->engine->beginFrame(commands, ++state_->frame, pace == Pace::eager ? eagerEffort : 1);
-    return state_->frame;
+    state_->engine->beginFrame(commands, state_->frame + 1, pace == Pace::eager ? eagerEffort : 1);
+    return ++state_->frame;
 }
 
 void MegaTexture::endFrame(VkCommandBuffer commands) {
@@ -163,7 +163,7 @@ bool MegaTexture::needsFrame(std::uint64_t since) const {
 }
 
 bool MegaTexture::settled() const {
-    return state_->engine->residency.settled();
+    return state_->engine->settled();
 }
 
 bool MegaTexture::hasUploads() const {

@@ -6,7 +6,6 @@ namespace megatex {
 
 namespace {
 
-constexpr std::uint32_t groupSize = 256;
 constexpr std::uint32_t entryWords = Entry{}.size();
 
 } // namespace
@@ -30,26 +29,34 @@ void Tables::recordShape(VkCommandBuffer commands, const glsl::Shape& value) con
     device_.update(commands, *shape, std::as_bytes(std::span(&value, 1)));
 }
 
-void Tables::scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records,
-                     Push push) {
-    const std::size_t stride = 1 + push.pagesWords + push.indexWords;
-    const std::size_t most = std::size_t{gpu::Kernel::maxGroups} * groupSize / stride * stride;
-    for (; !records.empty(); records = records.subspan(push.stagedWords)) {
-        push.stagedWords = static_cast<std::uint32_t>(std::min(records.size(), most));
-        const auto bytes = std::as_bytes(records.first(push.stagedWords));
+template <typename Visit>
+void Tables::forEachBatch(const Plan& plan, Visit visit) const {
+    const auto split = [&](std::span<const std::uint32_t> records, Push push) {
+        const std::size_t stride = 1 + push.pagesWords + push.indexWords;
+        const std::size_t most = std::size_t{gpu::Kernel::maxGroups} * glsl::megaGroupSize / stride * stride;
+        for (; !records.empty(); records = records.subspan(push.stagedWords)) {
+            push.stagedWords = static_cast<std::uint32_t>(std::min(records.size(), most));
+            visit(std::as_bytes(records.first(push.stagedWords)), push);
+        }
+    };
+    split(plan.imageWrites,
+          {0, glsl::megaEntryStride * entryWords, rowWords_, tileTableBuckets * entryWords});
+    split(plan.tileWrites, {0, 0, entryWords, 0});
+}
+
+void Tables::listStaging(const Plan& plan, std::vector<VkDeviceSize>& sizes) const {
+    forEachBatch(plan, [&](std::span<const std::byte> bytes, const Push&) { sizes.push_back(bytes.size()); });
+}
+
+void Tables::recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan) {
+    forEachBatch(plan, [&](std::span<const std::byte> bytes, const Push& push) {
         const FrameBuffers::Block& block = staging_.lend(frame, bytes.size());
         std::ranges::copy(bytes, block.buffer.mapped());
         kernel_.bind(commands);
         kernel_.bindSets(commands, 0, {*block.set, *set_});
-        kernel_.dispatch(commands, push, divideUp(push.stagedWords, groupSize));
+        kernel_.dispatch(commands, push, divideUp(push.stagedWords, glsl::megaGroupSize));
         device_.barrier(commands);
-    }
-}
-
-void Tables::recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan) {
-    scatter(commands, frame, plan.imageWrites,
-            {0, glsl::megaEntryStride * entryWords, rowWords_, tileTableBuckets * entryWords});
-    scatter(commands, frame, plan.tileWrites, {0, 0, entryWords, 0});
+    });
 }
 
 } // namespace megatex

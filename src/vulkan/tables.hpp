@@ -14,6 +14,8 @@ public:
 
     void recordSetUp(VkCommandBuffer commands) const;
     void recordShape(VkCommandBuffer commands, const glsl::Shape& value) const;
+    /// Appends the sizes of the staging blocks that recordWrites will take.
+    void listStaging(const Plan& plan, std::vector<VkDeviceSize>& sizes) const;
     void recordWrites(VkCommandBuffer commands, std::uint64_t frame, const Plan& plan);
 
     VkDeviceSize allocatedBytes() const {
@@ -32,8 +34,9 @@ private:
         std::uint32_t indexStart;
     };
 
-    void scatter(VkCommandBuffer commands, std::uint64_t frame, std::span<const std::uint32_t> records,
-                 Push push);
+    /// Calls visit(bytes, push) for each dispatch that the plan's writes need.
+    template <typename Visit>
+    void forEachBatch(const Plan& plan, Visit visit) const;
 
     const gpu::Device& device_;
     FrameBuffers& staging_;

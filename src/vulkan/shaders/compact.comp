@@ -4,7 +4,7 @@
 // A change that finds its list full stays unreported and is found again in a later frame.
 #include "megatex/constants.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = megaGroupSize) in;
 
 layout(set = 0, binding = 0, std430) restrict buffer Feedback {
     uvec2 wantedTiles[1u << megaTileRequestBits];

@@ -3,7 +3,7 @@
 // Applies a plan's table writes, an invocation for each word. A record is an index and then its words.
 #include "megatex/constants.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = megaGroupSize) in;
 
 layout(set = 0, binding = 0, std430) restrict readonly buffer Staged {
     uint staged[];
