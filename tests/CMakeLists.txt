@@ -42,6 +42,26 @@ megatex_tests(viewer LIBRARIES megatex::table megatex::wall
 target_compile_definitions(viewer_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
 add_dependencies(viewer_tests megatex)
 
+add_library(faulty_driver SHARED support/faulty_driver.cpp)
+megatex_configure(faulty_driver)
+target_include_directories(faulty_driver PRIVATE .)
+target_link_libraries(faulty_driver PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+set(manifest ${CMAKE_CURRENT_BINARY_DIR}/faulty_driver.json)
+file(GENERATE OUTPUT ${manifest} CONTENT
+  [[{"file_format_version": "1.0.0", "ICD": {"library_path": "$<TARGET_FILE:faulty_driver>", "api_version": "1.2.0"}}]])
+set(on_faulty_driver VK_ICD_FILENAMES=${manifest} VK_DRIVER_FILES=${manifest})
+
+megatex_tests(fault LIBRARIES faulty_driver megatex::host
+  SOURCES fault_test.cpp program_fault_test.cpp soak_test.cpp support/files.cpp support/gpu.cpp)
+target_compile_definitions(fault_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
+add_dependencies(fault_tests megatex)
+set_property(TEST fault APPEND PROPERTY ENVIRONMENT ${on_faulty_driver})
+
+# Whatever these suites do must be within the least limits that Vulkan guarantees.
+set_property(TEST gpu viewer APPEND PROPERTY ENVIRONMENT ${on_faulty_driver} MEGATEX_LEAST_DEVICE=1)
+add_dependencies(gpu_tests faulty_driver)
+add_dependencies(viewer_tests faulty_driver)
+
 # Sanitizers add nothing to these.
 if(MEGATEX_INSTALL AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_subdirectory(manual)

@@ -1,7 +1,5 @@
 #include "support/gpu.hpp"
 
-#include <cmath>
-
 namespace megatex::test {
 namespace {
 
@@ -99,45 +97,6 @@ TEST(MegaTexture, SetUpErrorsNameTheFix) {
     EXPECT_TRUE(contains(errorOf([&] { MegaTexture({}, source, {}); }), "getInstanceProcAddr"));
     EXPECT_EQ(MegaTexture(bare, source, {.requestStages = VK_SHADER_STAGE_COMPUTE_BIT}).layout().format(),
               PageFormat::rgba8);
-}
-
-TEST(MegaTexture, RandomMovesAndEditsNeverShowAnotherImage) {
-    const auto source = std::make_shared<LabelledSource>(Size());
-    source->sizeOf = [](std::uint32_t id) {
-        return Size{40 + static_cast<int>(id * 37 % 900), 40 + static_cast<int>(id * 91 % 700)};
-    };
-    const MegaTextureConfig config{.imageCount = 60,
-                                   .memoryBytes = 8U << 20U,
-                                   .spareImages = 195,
-                                   .compress = false,
-                                   .residency = {.crossfadeFrames = 3}};
-    QuadHost host(source, config, {{16, 16}});
-    Random random(7);
-    std::vector<Quad> quads(1);
-    const char* soak = std::getenv("MEGATEX_SOAK_FRAMES");
-    int shown = 0;
-    for (int frame = 0; frame < (soak != nullptr ? std::stoi(soak) : 600); ++frame) {
-        const auto anyImage = [&] {
-            return static_cast<std::uint32_t>(
-                random.between(0, static_cast<int>(host.texture.imageCount()) - 1));
-        };
-        if (frame % 12 == 0) {
-            const auto side = static_cast<float>(16 * std::exp2(random.real(0, 6)));
-            quads[0] = Quad::at(anyImage(), static_cast<float>(random.real(16 - side, 0)),
-                                static_cast<float>(random.real(16 - side, 0)), side, side);
-        }
-        if (random.oneIn(9))
-            host.texture.replace(random.oneIn(4) ? quads[0].id : anyImage());
-        if (random.oneIn(40))
-            host.texture.remove(anyImage());
-        if (random.oneIn(20) && host.texture.imageCount() < 255)
-            host.texture.add();
-        host.texture.prefetch(anyImage(), random.between(0, 6), 4);
-        const Pixel pixel = host.draw(quads).at(random.between(0, 15), random.between(0, 15));
-        ASSERT_TRUE(pixel == 0 || channelOf(pixel, 0) == static_cast<int>(quads[0].id)) << "frame " << frame;
-        shown += pixel != 0 ? 1 : 0;
-    }
-    EXPECT_GT(shown, 100);
 }
 
 } // namespace

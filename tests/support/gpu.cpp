@@ -84,6 +84,7 @@ QuadHost::QuadHost(std::shared_ptr<PageSource> source, const MegaTextureConfig& 
       readback_(context().device(), options_.size), frames_(context(), 1) {}
 
 RasterView QuadHost::draw(const std::vector<Quad>& quads) {
+    std::exception_ptr failure;
     frames_.run([&](VkCommandBuffer commands) {
         frame = texture.beginFrame(commands, pace);
         pass_.begin(commands, *framebuffer_, options_.size);
@@ -99,10 +100,17 @@ RasterView QuadHost::draw(const std::vector<Quad>& quads) {
             vkCmdDraw(commands, 4, 1, 0, 0);
         }
         pass_.end(commands);
-        texture.endFrame(commands);
+        try {
+            texture.endFrame(commands);
+        } catch (const VulkanError&) {
+            // What beginFrame recorded must be submitted all the same.
+            failure = std::current_exception();
+        }
         readback_.record(commands, *color_, options_.size);
     });
-    texture.retire(frame);
+    texture.retire(frame - std::min(frame, lag));
+    if (failure)
+        std::rethrow_exception(failure);
     return readback_.pixels();
 }
 

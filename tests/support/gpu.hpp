@@ -53,6 +53,8 @@ public:
     MegaTexture texture;
     std::uint64_t frame = 0;
     Pace pace = Pace::smooth;
+    /// How many of the latest frames the texture is to take as still in flight.
+    std::uint64_t lag = 0;
 
 private:
     HostOptions options_;
