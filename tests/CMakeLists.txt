@@ -54,7 +54,7 @@ set(on_faulty_driver VK_ICD_FILENAMES=${manifest} VK_DRIVER_FILES=${manifest})
 megatex_tests(fault LIBRARIES faulty_driver megatex::host
   SOURCES fault_test.cpp program_fault_test.cpp soak_test.cpp support/files.cpp support/gpu.cpp)
 target_compile_definitions(fault_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
-add_dependencies(fault_tests megatex)
+add_dependencies(fault_tests megatex megatex-terrain)
 set_property(TEST fault APPEND PROPERTY ENVIRONMENT ${on_faulty_driver})
 
 # Whatever these suites do must be within the least limits that Vulkan guarantees.
