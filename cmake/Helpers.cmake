@@ -5,6 +5,8 @@ function(megatex_configure target)
   # Vulkan's structs are meant to be filled in part, and the rest left zero.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers $<$<BOOL:${MEGATEX_WERROR}>:-Werror>)
+  # Clang reports libstdc++ 12's calls to its own deprecated functions.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 endfunction()
 
 # megatex_pkg_config(NAME modules...) makes the target PkgConfig::NAME, in a way that the installed package can repeat.

@@ -3,6 +3,8 @@
 #include <memory>
 #include <stdexcept>
 
+// Newer libvips would otherwise bring in its old names as macros, Rect among them.
+#define VIPS_DISABLE_COMPAT
 #include <vips/vips.h>
 
 namespace megatex {
