@@ -165,25 +165,30 @@ void benchTour(const std::string& path) {
     FileList files;
     files.add(path);
     const host::Context context({.compressInSoftware = true});
-    host::Painter painter(context, std::make_shared<PhotoSource>(files),
-                          {.imageCount = 1, .memoryBytes = 128U << 20U});
-    Wall wall(painter.texture());
+    host::Doorbell doorbell;
+    MegaTexture texture(context.host(), std::make_shared<PhotoSource>(files),
+                        host::forStills({.imageCount = 1, .memoryBytes = 128U << 20U}, doorbell));
+    Wall wall(texture);
+    const WallTarget target(context.device(), {3840, 2160});
     WallContent content(context.device(), Grid{1, 1, 3840, 3840});
+    const std::function<void()> noProgress;
+    host::Stills stills(context, texture, doorbell, noProgress);
     std::mt19937 random(1);
     std::uniform_real_distribution unit(0.0, 1.0);
     int split = 0;
     for (int stop = 0; stop < 30; ++stop) {
         const double zoom = std::pow(26, unit(random));
         const WallView view{unit(random) * 3840 * (1 - 1 / zoom), unit(random) * (3840 - 2160 / zoom), zoom};
-        painter.paint(
-            [&](VkCommandBuffer commands, const WallTarget& target, Rect part, Pass) {
+        stills.paint(
+            {0, 0, target.size()},
+            [&](VkCommandBuffer commands, Rect part, Pass) {
                 split += part.size.area() < std::int64_t{3840} * 2160 ? 1 : 0;
                 wall.record(commands, target, content, view, part, Pass::requests);
             },
-            {0, 0, {3840, 2160}});
+            [](Rect) {});
     }
-    std::printf("%lu loads; %d passes did not fit the budget whole\n",
-                painter.texture().stats().loader.sourceLoads, split);
+    std::printf("%lu loads; %d passes did not fit the budget whole\n", texture.stats().loader.sourceLoads,
+                split);
 }
 
 void benchTable(const std::string& path, const std::string& folder) {

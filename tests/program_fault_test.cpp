@@ -63,7 +63,8 @@ TEST_F(ProgramFault, TerrainNamesTheSameFaultsAndFitsTheLeastDevice) {
     run(folder, "gdal_translate -q -b 1 -a_srs EPSG:32632 -a_ullr 0 4500 6000 0 in/0.jpg more.tif");
     const std::string terrain = "terrain more.tif --size 64x48 --memory 32M -o ";
     for (const std::string nth : {"5", "45"})
-        expectFailure(megatex(terrain + "o.png", "MEGATEX_FAIL_ALLOCATION=" + nth), "the GPU is out of memory");
+        expectFailure(megatex(terrain + "o.png", "MEGATEX_FAIL_ALLOCATION=" + nth),
+                      "the GPU is out of memory");
     expectFailure(megatex(terrain + "o.png", "MEGATEX_LOSE_SUBMISSION=2"), "the GPU was lost");
     EXPECT_EQ(megatex(terrain + "more.png", "MEGATEX_LEAST_DEVICE=2").status, 0);
 }
@@ -71,7 +72,9 @@ TEST_F(ProgramFault, TerrainNamesTheSameFaultsAndFitsTheLeastDevice) {
 TEST_F(ProgramFault, TheWindowNamesALostDeviceAndALackOfMemory) {
     for (const auto& [fault, message] : {std::pair{"MEGATEX_LOSE_SUBMISSION=3", "the GPU was lost"},
                                          {"MEGATEX_FAIL_ALLOCATION=60", "the GPU is out of memory"}})
-        expectFailure(megatex("view in --size 200x200 --memory 8M", std::string(fault) + " xvfb-run -a timeout 60"), message);
+        expectFailure(
+            megatex("view in --size 200x200 --memory 8M", std::string(fault) + " xvfb-run -a timeout 60"),
+            message);
 }
 
 TEST_F(ProgramFault, AFullDiskFailsEveryFormatAndLeavesTheEarlierFile) {
