@@ -152,6 +152,23 @@ TEST(FileList, PassesOverWhatIsNoPicture) {
     EXPECT_EQ(relativePaths(folder), (std::vector<std::string>{"a.JPG", "b.nef", "bare"}));
 }
 
+TEST(FileSource, TilesNeverComeFromAFileThatHasBeenReplaced) {
+    const TempFolder folder;
+    const Size size{600, 600};
+    writeFile(folder / "a.jpg", jpegOf(solid(size, red)));
+    FileList files;
+    files.add(folder / "a.jpg");
+    FileSource source(files, [](const std::string& path, bool exact) { return openJpeg(path, exact); },
+                      {.cache = std::make_shared<Cache>(folder / "cache")});
+    EXPECT_TRUE(near(fromTiles(source, size).at(300, 300), red, 2));
+    writeFile(folder / "a.jpg", jpegOf(solid(size, green)));
+    EXPECT_TRUE(near(fromTiles(source, size).at(300, 300), green, 2));
+    writeFile(folder / "a.jpg", jpegOf(solid({300, 300}, green)));
+    EXPECT_TRUE(contains(errorOf([&] { source.loadTile({{0, 0, 2, 2}, size}); }), "changed"));
+    std::filesystem::remove(folder / "a.jpg");
+    EXPECT_TRUE(contains(errorOf([&] { source.loadTile({{0, 0, 2, 2}, size}); }), "No such file"));
+}
+
 TEST(FileList, NumbersSortAsNumbers) {
     forSeeds(300, [](Random& random) {
         const int a = random.between(0, 1 << random.between(0, 30));

@@ -32,17 +32,18 @@ protected:
         return false;
     }
 
-    void open(const std::string& arguments) {
+    void open(const std::string& arguments, const std::string& before = {}) {
         std::filesystem::remove(folder / "status");
-        run(folder, "( (" + display_ + program() + " view --size 640x400 --stats stats.json " + arguments +
+        run(folder, "( (" + display_ + before + program() + " view --size 640x400 --stats stats.json " +
+                        arguments +
                         " >out 2>err & echo $! >viewer; wait $!; echo $? >status) >/dev/null 2>&1 &)");
     }
 
     /// Returns what the viewer wrote to standard output.
-    std::string quit() {
+    std::string quit(const std::string& statusAndErrors = "0\n") {
         send("key q");
         EXPECT_TRUE(eventually([&] { return readFile(folder / "status").ends_with('\n'); }));
-        EXPECT_EQ(readFile(folder / "status") + readFile(folder / "err"), "0\n");
+        EXPECT_EQ(readFile(folder / "status") + readFile(folder / "err"), statusAndErrors);
         return readFile(folder / "out");
     }
 
@@ -152,6 +153,14 @@ TEST_F(WindowTest, ThePanelSearchesAndTheCopiedCommandDrawsTheSameView) {
     EXPECT_EQ(drawn.size(), shot.size());
     EXPECT_GT(share(shot), 0.05);
     EXPECT_NEAR(share(drawn), share(shot), 0.01);
+}
+
+TEST_F(WindowTest, AFileThatCrashesItsDecoderIsMarkedAndTheWindowStays) {
+    std::filesystem::rename(folder / "in/3.jpg", folder / "in/crash.jpg");
+    open("in --gap 0", withFaultyReads());
+    EXPECT_TRUE(shows(330, 100, green));
+    EXPECT_TRUE(eventually([&] { return distance(screenshot().at(480, 300), makePixel(218, 69, 63)) < 40; }));
+    quit("3\nmegatex: in/crash.jpg: the file crashes its decoder (Segmentation fault)\n");
 }
 
 TEST_F(WindowTest, AFilmPlaysAndAnIdleWindowDrawsNothing) {

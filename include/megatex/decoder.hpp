@@ -7,6 +7,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace megatex {
@@ -18,6 +19,10 @@ inline constexpr std::int64_t maxDecodeBytes = std::int64_t{8} << 30;
 /// Throws, naming the limit, unless an image of this size can be shown. A decoder that cannot stream
 /// gives the bytes that it would hold for each pixel.
 void checkImageSize(Size size, int heldBytesPerPixel = 0);
+
+struct FileChanged : std::runtime_error {
+    FileChanged() : std::runtime_error("the file changed while it was being read") {}
+};
 
 struct JpegSettings {
     /// From 1 to 100; used if there are no tables.

@@ -22,15 +22,23 @@ struct FrameSelection {
 /// A time as ffmpeg's -ss takes it: seconds, [HH:]MM:SS[.m], or with ms or us. Throws std::invalid_argument.
 double parseFilmTime(const std::string& text);
 
+/// Reads through a film's packets, and returns what a FilmSource must know of them. `onPacket` may throw to
+/// stop. Throws with the reason if there is no video to show.
+Bytes surveyFilm(const std::string& path, const std::function<void()>& onPacket = {});
+
 /// Frames are numbered from 0 in the order in which the decoder puts them out, and come out as a player
 /// shows them: turned, with square pixels, in sRGB. Unless `exact`, small mips start from scaled YUV.
-class FilmSource final : public RasterSource {
+class FilmSource : public RasterSource {
 public:
-    /// Reads through the file's packets once, unless the cache knows them. `onScan` is called meanwhile,
-    /// and may throw to stop. Throws with the reason if there is no video to show.
+    /// Unless the cache knows the film, calls `survey`, or surveyFilm if that is empty. `onPacket` is called
+    /// for each packet that is read, then and by later loads, and may throw to stop.
     FilmSource(const std::string& path, const FrameSelection& selection = {},
-               const RasterSourceConfig& config = {}, const std::function<void()>& onScan = {});
+               const RasterSourceConfig& config = {}, const std::function<void()>& onPacket = {},
+               const std::function<Bytes()>& survey = {});
     ~FilmSource() override;
+
+    /// As surveyFilm gives it. With this, another FilmSource need not read the file before its first frame.
+    Bytes survey() const;
 
     /// Of the selected frames; it may be 0.
     std::uint32_t imageCount() const;

@@ -7,11 +7,15 @@ find_library(MEGATEX_CSV csv REQUIRED)
 megatex_module(table INTERNAL PUBLIC megatex::files fmt::fmt PRIVATE ICU::uc ${MEGATEX_CSV}
   SOURCES ../table/column.cpp ../table/join.cpp ../table/text_table.cpp ../table/values.cpp)
 
-megatex_module(app INTERNAL PUBLIC megatex::host megatex::table
+megatex_module(isolation INTERNAL PUBLIC megatex::files
+  SOURCES ../isolation/channel.cpp ../isolation/nursery.cpp ../isolation/remote_decoders.cpp ../isolation/verdicts.cpp
+    ../isolation/watchdog.cpp ../isolation/worker.cpp ../isolation/workers.cpp)
+
+megatex_module(app INTERNAL PUBLIC megatex::host megatex::isolation megatex::table
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     $<TARGET_NAME_IF_EXISTS:megatex::film>
-  SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp entry.cpp index_command.cpp info_command.cpp
-    inputs.cpp metadata.cpp options.cpp output_file.cpp picture_signature.cpp render_command.cpp scene.cpp
+  SOURCES cache_command.cpp collection.cpp command_text.cpp console.cpp decoding.cpp entry.cpp index_command.cpp
+    info_command.cpp inputs.cpp metadata.cpp options.cpp output_file.cpp picture_signature.cpp render_command.cpp scene.cpp
     session.cpp values.cpp)
 target_compile_definitions(megatex_app PUBLIC MEGATEX_VERSION="${PROJECT_VERSION}"
   MEGATEX_ELEVATION=$<BOOL:${MEGATEX_ELEVATION}> MEGATEX_FILM=$<BOOL:${MEGATEX_FILM}> MEGATEX_WINDOW=$<BOOL:${MEGATEX_WINDOW}>)

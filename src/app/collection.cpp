@@ -1,39 +1,21 @@
 #include "app/collection.hpp"
 
 #include "app/console.hpp"
+#include "app/decoding.hpp"
 #include "app/inputs.hpp"
 
-#include <megatex/file_format.hpp>
-#include <megatex/film.hpp>
 #include <megatex/parallel.hpp>
-#include <megatex/photo.hpp>
 
 #include <utility>
 
 namespace megatex::app {
 
-namespace {
-
-constexpr bool readsFilms = MEGATEX_FILM;
-
-bool mayBeFilm(const std::string& path) {
-    const FileKind kind = kindOfName(path);
-    return (kind == FileKind::film || kind == FileKind::other) && formatOfFile(path) == FileFormat::unknown;
-}
-
-std::unique_ptr<Decoder> openFile(const std::string& path, bool exact) {
-    if (!mayBeFilm(path))
-        return openPhoto(path, exact);
-    if constexpr (readsFilms)
-        return openFilmStill(path, exact);
-    throw std::runtime_error("not an image, and this megatex was built without films");
-}
-
-} // namespace
-
-Collection::Collection(const Options& options, const RasterSourceConfig& config) {
+Collection::Collection(const Options& options, const RasterSourceConfig& config, isolation::Workers& workers)
+    : decoders_(workers, config.cache, config.exact) {
     Inputs inputs = listInputs(options);
-    photos_ = std::make_shared<FileSource>(std::move(inputs.files), openFile, config);
+    photos_ = std::make_shared<FileSource>(
+        std::move(inputs.files), [this](const std::string& path, bool) { return decoders_.openFile(path); },
+        config);
     std::uint32_t file = 0;
     const auto addFilesUpTo = [&](std::uint32_t end) {
         if (end > file)
@@ -58,8 +40,7 @@ bool Collection::addFilm(std::uint32_t file, const Options& options, const Raste
         try {
             if (!mayBeFilm(files().path(file)))
                 return false;
-            film =
-                std::make_shared<FilmSource>(files().path(file), options.frames, config, throwIfInterrupted);
+            film = openFilm(decoders_, files().path(file), options.frames, config);
         } catch (const std::runtime_error&) {
             // It keeps its place as one file, and is reported when that fails to load.
             throwIfInterrupted();
@@ -113,6 +94,7 @@ void Collection::buildPyramid(std::uint32_t image, CancelToken cancel) const {
 
 Pages Collection::loadPages(const PageRequest& request) {
     const auto [source, id] = locate(request.image);
+    const isolation::Workers::Stoppable stoppable(request.cancel);
     PageRequest local = request;
     local.image = id;
     return source.loadPages(local);
@@ -120,6 +102,7 @@ Pages Collection::loadPages(const PageRequest& request) {
 
 Bytes Collection::loadTile(const TileRequest& request) {
     const auto [source, id] = locate(request.tile.image);
+    const isolation::Workers::Stoppable stoppable(request.cancel);
     TileRequest local = request;
     local.tile.image = id;
     return source.loadTile(local);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options.hpp"
+#include "isolation/remote_decoders.hpp"
 
 #include <megatex/file_source.hpp>
 #include <megatex/layout.hpp>
@@ -13,7 +14,7 @@ namespace megatex::app {
 class Collection final : public PageSource {
 public:
     /// Throws if an input is missing or there is no image at all.
-    Collection(const Options& options, const RasterSourceConfig& config);
+    Collection(const Options& options, const RasterSourceConfig& config, isolation::Workers& workers);
 
     std::uint32_t count() const { return count_; }
     const FileList& files() const { return photos_->files(); }
@@ -66,6 +67,7 @@ private:
     /// The image's source, and its id there.
     std::pair<RasterSource&, std::uint32_t> locate(std::uint32_t image) const;
 
+    isolation::RemoteDecoders decoders_;
     std::shared_ptr<FileSource> photos_;
     std::vector<Part> parts_;
     std::vector<std::pair<std::uint32_t, std::string>> filmWarnings_;

@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/decoding.hpp"
 #include "app/session.hpp"
 #include "host/indexer.hpp"
 
@@ -40,7 +41,8 @@ Exit index(const Options& options) {
     if (options.cache.empty())
         throw std::runtime_error("there is no home folder for the cache; name one with --cache");
     catchInterrupts();
-    Session session(options);
+    const auto workers = startWorkers();
+    Session session(options, *workers);
     const std::uint32_t count = session.collection().count();
     std::uint32_t done = 0;
     std::vector<std::uint32_t> large;

@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/decoding.hpp"
 #include "app/output_file.hpp"
 #include "app/scene.hpp"
 
@@ -38,7 +39,8 @@ Line describe(const Collection& collection, std::uint32_t image, bool json) {
 
 Exit info(const Options& options) {
     constexpr std::size_t batch = 1U << 14U;
-    Session session(options);
+    const auto workers = startWorkers();
+    Session session(options, *workers);
     const Collection& collection = session.collection();
     Metadata metadata(options, session);
     const Metadata::OnProgress quietly = [](double) {};

@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/decoding.hpp"
 #include "app/picture_file.hpp"
 #include "app/scene.hpp"
 #include "host/painter.hpp"
@@ -11,9 +12,10 @@ Exit render(const Options& options) {
     const Size size = options.size.value_or(Size{1920, 1080});
     catchInterrupts();
     PictureFile file(options.output, size);
+    const auto workers = startWorkers();
     // Starting a Vulkan driver takes about as long as listing a large folder.
     auto opening = std::async(std::launch::async, [] { return host::Context(); });
-    Session session(options);
+    Session session(options, *workers);
     const Collection::Sample sample = session.collection().sample();
     const host::Context context = opening.get();
 

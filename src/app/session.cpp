@@ -19,15 +19,16 @@ void writeStats(const Options& options, const Session::Numbers& numbers) {
     OutputFile::write(options.stats, json + "}\n");
 }
 
-Session::Session(const Options& options)
+Session::Session(const Options& options, isolation::Workers& workers)
     : options_(options), cache_(openCache(options)),
       collection_(std::make_shared<Collection>(
-          options, RasterSourceConfig{.cache = cache_,
-                                      .exact = options.exact,
-                                      .eagerPyramids = options.command == Command::index,
-                                      .progress = [this](std::uint32_t, double done) {
-                                          pyramidProgress_ = done < 1 ? done : -1;
-                                      }})) {
+          options,
+          RasterSourceConfig{
+              .cache = cache_,
+              .exact = options.exact,
+              .eagerPyramids = options.command == Command::index,
+              .progress = [this](std::uint32_t, double done) { pyramidProgress_ = done < 1 ? done : -1; }},
+          workers)) {
     for (const std::string& folder : collection_->files().unreadableFolders())
         complain(folder);
     for (const auto& [image, warning] : collection_->filmWarnings())
@@ -47,6 +48,9 @@ MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const
 }
 
 void Session::report(std::uint32_t image, const std::string& message, bool shown) {
+    // Ctrl-C fails the loads that it cuts short, through no fault of their files.
+    if (interrupted())
+        return;
     ++failed_;
     blank_ += shown ? 0 : 1;
     const std::string path = collection_->path(image);

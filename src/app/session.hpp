@@ -17,7 +17,7 @@ std::shared_ptr<Cache> openCache(const Options& options);
 /// what went wrong.
 class Session {
 public:
-    explicit Session(const Options& options);
+    Session(const Options& options, isolation::Workers& workers);
 
     const Collection& collection() const { return *collection_; }
     std::shared_ptr<PageSource> source() const { return collection_; }

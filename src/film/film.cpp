@@ -17,7 +17,8 @@ using namespace film;
 
 namespace {
 
-constexpr std::uint64_t indexBlob = std::uint64_t{1} << 33U;
+/// The next number is taken whenever FrameIndex is stored in another form.
+constexpr std::uint64_t indexBlob = (std::uint64_t{1} << 33U) + 1;
 
 std::optional<CacheKey> keyOfFilm(const std::string& path, const RasterSourceConfig& config) {
     const std::string absolute = std::filesystem::canonical(path);
@@ -30,15 +31,17 @@ std::optional<CacheKey> keyOfFilm(const std::string& path, const RasterSourceCon
     return groups[0].id != 0 ? std::optional(CacheKey{groups[0].id, 0, stamp->hash, 64, 128}) : std::nullopt;
 }
 
-FrameIndex indexOf(const std::string& path, Cache* cache, const std::optional<CacheKey>& key,
-                   const std::function<void()>& onScan) {
+FrameIndex indexOf(Cache* cache, const std::optional<CacheKey>& key, const std::function<Bytes()>& survey) {
     if (const std::optional<Bytes> stored = key ? cache->readBlob(*key, indexBlob) : std::nullopt)
         if (std::optional<FrameIndex> index = FrameIndex::parse(*stored))
             return std::move(*index);
-    FrameIndex index = FrameIndex::scan(path, onScan ? onScan : [] {});
+    const Bytes bytes = survey();
+    std::optional<FrameIndex> index = FrameIndex::parse(bytes);
+    if (!index)
+        throw std::runtime_error("the survey of the film is damaged");
     if (key)
-        cache->writeBlob(*key, indexBlob, index.serialise());
-    return index;
+        cache->writeBlob(*key, indexBlob, bytes);
+    return std::move(*index);
 }
 
 } // namespace
@@ -50,10 +53,17 @@ double parseFilmTime(const std::string& text) {
     return static_cast<double>(microseconds) / 1e6;
 }
 
+Bytes surveyFilm(const std::string& path, const std::function<void()>& onPacket) {
+    return FrameIndex::scan(path, onPacket).serialise();
+}
+
 struct FilmSource::State {
-    State(const std::string& path, const RasterSourceConfig& config, const std::function<void()>& onScan)
-        : presentation(Demuxer(path).presentation()), exact(config.exact), key(keyOfFilm(path, config)),
-          index(indexOf(path, config.cache.get(), key, onScan)), readers(path, index) {}
+    State(const std::string& path, const RasterSourceConfig& config, const OnPacket& onPacket,
+          const std::function<Bytes()>& survey)
+        : exact(config.exact), key(keyOfFilm(path, config)),
+          index(indexOf(config.cache.get(), key,
+                        [&] { return survey ? survey() : surveyFilm(path, onPacket); })),
+          readers(path, index, onPacket) {}
 
     /// Every frame of a group of pictures stands in with its keyframe, which is decoded once.
     std::optional<Raster> preview(std::uint32_t frame) {
@@ -70,7 +80,8 @@ struct FilmSource::State {
             const Frame decoded = readers.readKeyframe(keyframe);
             if (!decoded)
                 return std::nullopt;
-            Raster pixels = toSrgb(*decoded, mipSize(presentation.size, thumbnailMip(presentation.size) + 1));
+            const Size size = index.presentation.size;
+            Raster pixels = toSrgb(*decoded, mipSize(size, thumbnailMip(size) + 1));
             lock.lock();
             previews.resize(std::min<std::size_t>(previews.size(), 255));
             found = previews.emplace(previews.begin(), keyframe, std::move(pixels));
@@ -80,7 +91,6 @@ struct FilmSource::State {
 
     using Preview = std::pair<std::size_t, Raster>;
 
-    Presentation presentation;
     bool exact;
     std::optional<CacheKey> key;
     FrameIndex index;
@@ -95,8 +105,9 @@ struct FilmSource::State {
 };
 
 FilmSource::FilmSource(const std::string& path, const FrameSelection& selection,
-                       const RasterSourceConfig& config, const std::function<void()>& onScan)
-    : RasterSource(config), state_(std::make_unique<State>(path, config, onScan)) {
+                       const RasterSourceConfig& config, const std::function<void()>& onPacket,
+                       const std::function<Bytes()>& survey)
+    : RasterSource(config), state_(std::make_unique<State>(path, config, onPacket, survey)) {
     // Times are given to the microsecond, and a frame's own is a fraction.
     const auto firstAt = [&](double time) {
         return static_cast<std::uint32_t>(std::ranges::lower_bound(state_->index.times, time - 1e-6) -
@@ -111,6 +122,10 @@ FilmSource::FilmSource(const std::string& path, const FrameSelection& selection,
 
 FilmSource::~FilmSource() = default;
 
+Bytes FilmSource::survey() const {
+    return state_->index.serialise();
+}
+
 std::uint32_t FilmSource::imageCount() const {
     return state_->count;
 }
@@ -124,7 +139,7 @@ double FilmSource::timeOf(std::uint32_t image) const {
 }
 
 Size FilmSource::frameSize() const {
-    return state_->presentation.orientation.apply(state_->presentation.size);
+    return state_->index.presentation.orientation.apply(state_->index.presentation.size);
 }
 
 const std::string& FilmSource::warning() const {
@@ -136,7 +151,7 @@ std::unique_ptr<Decoder> FilmSource::open(std::uint32_t image) {
         throw std::out_of_range("the film has no frame for this image");
     const std::uint32_t frame = frameOf(image);
     return std::make_unique<FrameDecoder>(
-        state_->presentation, state_->exact,
+        state_->index.presentation, state_->exact,
         [this, frame](bool closeUp) { return state_->readers.read(frame, closeUp); },
         [this, frame] { return state_->preview(frame); });
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include <sys/stat.h>
+
 namespace megatex::film {
 
 namespace {
@@ -19,7 +21,7 @@ struct Packet {
     bool hidden;
 };
 
-std::vector<Packet> readPackets(Demuxer& demuxer, const std::function<void()>& onScan) {
+std::vector<Packet> readPackets(Demuxer& demuxer) {
     const bool vp8 = demuxer.stream().codecpar->codec_id == AV_CODEC_ID_VP8;
     std::vector<Packet> packets;
     while (const AVPacket* p = demuxer.next()) {
@@ -30,7 +32,6 @@ std::vector<Packet> readPackets(Demuxer& demuxer, const std::function<void()>& o
         packets.push_back(
             {p->pts, p->dts, p->pos, p->size, (p->flags & AV_PKT_FLAG_KEY) != 0,
              (p->flags & AV_PKT_FLAG_DISCARD) != 0 || (vp8 && (p->data[0] & vp8ShowFrame) == 0)});
-        onScan();
     }
     return packets;
 }
@@ -76,8 +77,8 @@ std::optional<std::vector<std::uint32_t>> orderByTime(const std::vector<Packet>&
 
 /// The packets that become frames, in their order, when decoding starts at packet `first`.
 std::vector<std::uint32_t> orderByDecoding(const std::string& path, std::uint32_t first,
-                                           const std::function<void()>& onScan) {
-    Demuxer demuxer(path);
+                                           const OnPacket& onPacket) {
+    Demuxer demuxer(path, onPacket);
     Codec codec(demuxer.stream(), 0);
     codec.context().skip_loop_filter = AVDISCARD_ALL;
     std::vector<std::uint32_t> order;
@@ -89,7 +90,6 @@ std::vector<std::uint32_t> orderByDecoding(const std::string& path, std::uint32_
         if (number >= first)
             sendNumbered(codec, *packet, number);
         collect();
-        onScan();
     }
     codec.send(nullptr);
     collect();
@@ -167,21 +167,30 @@ void sendNumbered(Codec& codec, AVPacket& packet, std::uint32_t number) {
     codec.send(&packet);
 }
 
-FrameIndex FrameIndex::scan(const std::string& path, const std::function<void()>& onScan) {
-    Demuxer demuxer(path);
-    const std::vector<Packet> packets = readPackets(demuxer, onScan);
+FrameIndex::Version FrameIndex::Version::of(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0)
+        throw std::system_error(errno, std::generic_category());
+    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+FrameIndex FrameIndex::scan(const std::string& path, const OnPacket& onPacket) {
     FrameIndex index;
+    index.version = Version::of(path);
+    Demuxer demuxer(path, onPacket);
+    const std::vector<Packet> packets = readPackets(demuxer);
+    index.presentation = demuxer.presentation();
     index.damaged = demuxer.sawDamage() || (!packets.empty() && endsEarly(demuxer, packets));
 
     std::optional<std::vector<std::uint32_t>> timed = orderByTime(packets, *demuxer.stream().codecpar);
-    std::vector<std::uint32_t> order = timed ? std::move(*timed) : orderByDecoding(path, 0, onScan);
+    std::vector<std::uint32_t> order = timed ? std::move(*timed) : orderByDecoding(path, 0, onPacket);
     if (timed && index.damaged) {
         // Only the decoder knows what is left of the last group of pictures.
         const auto lastKey =
             std::find_if(order.rbegin(), order.rend(), [&](std::uint32_t i) { return packets[i].key; });
         const std::uint32_t first = lastKey != order.rend() ? *lastKey : 0;
         order.erase(lastKey != order.rend() ? std::prev(lastKey.base()) : order.begin(), order.end());
-        std::ranges::copy(orderByDecoding(path, first, onScan), std::back_inserter(order));
+        std::ranges::copy(orderByDecoding(path, first, onPacket), std::back_inserter(order));
     }
     if (order.empty())
         throw std::runtime_error("the film has no frame that can be decoded");
@@ -212,7 +221,9 @@ std::size_t FrameIndex::keyframeOf(std::uint32_t frame) const {
 
 Bytes FrameIndex::serialise() const {
     Bytes bytes{static_cast<std::byte>(damaged)};
-
+    append(bytes, version);
+    append(bytes, presentation.size);
+    append(bytes, presentation.orientation);
     appendList(bytes, frameOfPacket);
     appendList(bytes, times);
     appendList(bytes, keyframes);
@@ -222,8 +233,10 @@ Bytes FrameIndex::serialise() const {
 std::optional<FrameIndex> FrameIndex::parse(std::span<const std::byte> bytes) {
     FrameIndex index;
     std::uint8_t damaged = 0;
-    if (!take(bytes, damaged) || !takeList(bytes, index.frameOfPacket) || !takeList(bytes, index.times) ||
-        !takeList(bytes, index.keyframes) || index.keyframes.empty() || index.keyframes[0].frame != 0)
+    if (!take(bytes, damaged) || !take(bytes, index.version) || !take(bytes, index.presentation.size) ||
+        !take(bytes, index.presentation.orientation) || !takeList(bytes, index.frameOfPacket) ||
+        !takeList(bytes, index.times) || !takeList(bytes, index.keyframes) || index.keyframes.empty() ||
+        index.keyframes[0].frame != 0)
         return std::nullopt;
     index.damaged = damaged != 0;
     return index;

@@ -23,6 +23,18 @@ struct FrameIndex {
         std::int64_t size = 0;
     };
 
+    /// Of the file that was scanned. Its packets would be the wrong ones in any other.
+    struct Version {
+        std::int64_t bytes = 0;
+        std::int64_t seconds = 0;
+        std::int64_t nanoseconds = 0;
+
+        static Version of(const std::string& path);
+        bool operator==(const Version&) const = default;
+    };
+
+    Version version;
+    Presentation presentation;
     std::vector<std::uint32_t> frameOfPacket;
     /// By frame.
     std::vector<double> times;
@@ -34,7 +46,7 @@ struct FrameIndex {
     std::size_t keyframeOf(std::uint32_t frame) const;
 
     /// Orders frames by their timestamps where those can be trusted, and otherwise by decoding the film.
-    static FrameIndex scan(const std::string& path, const std::function<void()>& onScan);
+    static FrameIndex scan(const std::string& path, const OnPacket& onPacket);
 
     Bytes serialise() const;
     static std::optional<FrameIndex> parse(std::span<const std::byte> bytes);

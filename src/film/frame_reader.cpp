@@ -1,5 +1,6 @@
 #include "film/frame_reader.hpp"
 
+#include <megatex/decoder.hpp>
 #include <megatex/parallel.hpp>
 
 #include <utility>
@@ -10,12 +11,14 @@ namespace {
 
 /// Each thread of a decoder holds frames of its own.
 constexpr int maxCodecThreads = 6;
-constexpr std::size_t keptFrames = 12;
+constexpr std::size_t keptFramesPerThread = 6;
+constexpr std::size_t maxKeptFrames = 12;
 
 } // namespace
 
-FrameReader::FrameReader(std::string path, const FrameIndex& index, bool useThreads)
-    : threaded(useThreads), path_(std::move(path)), index_(index), demuxer_(std::make_unique<Demuxer>(path_)),
+FrameReader::FrameReader(std::string path, const FrameIndex& index, bool useThreads, OnPacket onPacket)
+    : threaded(useThreads), path_(std::move(path)), index_(index), onPacket_(std::move(onPacket)),
+      demuxer_(std::make_unique<Demuxer>(path_, onPacket_)),
       codec_(demuxer_->stream(), useThreads ? std::min(usableCores() + 1, maxCodecThreads) : 1) {}
 
 std::optional<std::uint32_t> FrameReader::distanceTo(std::uint32_t frame) const {
@@ -42,7 +45,7 @@ void FrameReader::seek(std::size_t keyframe) {
                 (demuxer_->seekByte(aim.position) && findPacket(key));
     }
     if (!found) {
-        demuxer_ = std::make_unique<Demuxer>(path_);
+        demuxer_ = std::make_unique<Demuxer>(path_, onPacket_);
         for (std::uint32_t packet = 0; packet <= key.packet; ++packet)
             pending_ = demuxer_->next();
     }
@@ -115,6 +118,7 @@ Frame FrameReader::readKeyframe(std::size_t keyframe) {
 
 std::unique_ptr<FrameReader> ReaderPool::borrow(std::uint32_t frame, bool threaded) {
     std::unique_lock lock(mutex_);
+    mostReading_ = std::max<std::size_t>(mostReading_, reading_);
     // A reader that must seek comes from the far end, since the recent ones are about to be used again.
     auto best = idle_.end();
     std::uint32_t bestDistance = FrameIndex::noFrame;
@@ -125,20 +129,29 @@ std::unique_ptr<FrameReader> ReaderPool::borrow(std::uint32_t frame, bool thread
             bestDistance = distance;
         }
     }
-    const bool spare = best != idle_.end() && (!(*best)->midway() || std::ssize(idle_) >= usableCores());
+    const bool spare = best != idle_.end() && (!(*best)->midway() || idle_.size() > mostReading_);
     if (bestDistance == FrameIndex::noFrame && !spare) {
         lock.unlock();
-        return std::make_unique<FrameReader>(path_, index_, threaded);
+        return std::make_unique<FrameReader>(path_, index_, threaded, onPacket_);
     }
     std::unique_ptr<FrameReader> reader = std::move(*best);
     idle_.erase(best);
     return reader;
 }
 
-void ReaderPool::giveBack(std::unique_ptr<FrameReader> reader) {
+Frame ReaderPool::withReader(std::uint32_t frame, bool threaded,
+                             const std::function<Frame(FrameReader&)>& work) {
+    if (FrameIndex::Version::of(path_) != index_.version)
+        throw FileChanged();
+    ++reading_;
+    const auto leave = [](std::atomic<std::size_t>* count) { --*count; };
+    const std::unique_ptr<std::atomic<std::size_t>, decltype(leave)> counted(&reading_);
+    std::unique_ptr<FrameReader> reader = borrow(frame, threaded);
+    Frame decoded = work(*reader);
     const std::scoped_lock lock(mutex_);
     idle_.push_front(std::move(reader));
-    idle_.resize(std::min<std::size_t>(idle_.size(), usableCores() + 2));
+    idle_.resize(std::min(idle_.size(), mostReading_ + 2));
+    return decoded;
 }
 
 Frame ReaderPool::read(std::uint32_t frame, bool closeUp) {
@@ -148,22 +161,18 @@ Frame ReaderPool::read(std::uint32_t frame, bool closeUp) {
             found != kept_.end())
             return found->second;
     }
-    std::unique_ptr<FrameReader> reader = borrow(frame, closeUp);
-    Frame decoded = reader->read(frame);
-    giveBack(std::move(reader));
+    Frame decoded = withReader(frame, closeUp, [&](FrameReader& reader) { return reader.read(frame); });
     if (closeUp) {
         const std::scoped_lock lock(mutex_);
         kept_.emplace_front(frame, decoded);
-        kept_.resize(std::min(kept_.size(), keptFrames));
+        kept_.resize(std::min({kept_.size(), keptFramesPerThread * mostReading_, maxKeptFrames}));
     }
     return decoded;
 }
 
 Frame ReaderPool::readKeyframe(std::size_t keyframe) {
-    std::unique_ptr<FrameReader> reader = borrow(index_.keyframes[keyframe].frame, false);
-    Frame decoded = reader->readKeyframe(keyframe);
-    giveBack(std::move(reader));
-    return decoded;
+    return withReader(index_.keyframes[keyframe].frame, false,
+                      [&](FrameReader& reader) { return reader.readKeyframe(keyframe); });
 }
 
 } // namespace megatex::film

@@ -10,7 +10,7 @@ namespace megatex::film {
 /// Decodes frames by number, going on from where it is when that is quicker than seeking.
 class FrameReader {
 public:
-    FrameReader(std::string path, const FrameIndex& index, bool useThreads);
+    FrameReader(std::string path, const FrameIndex& index, bool useThreads, OnPacket onPacket);
 
     /// Throws if the frame cannot be decoded.
     Frame read(std::uint32_t frame);
@@ -36,6 +36,7 @@ private:
 
     std::string path_;
     const FrameIndex& index_;
+    OnPacket onPacket_;
     std::unique_ptr<Demuxer> demuxer_;
     Codec codec_;
     /// Read already while seeking, and not yet sent.
@@ -50,7 +51,8 @@ private:
 /// Readers for any number of threads, and the last few frames that they gave.
 class ReaderPool {
 public:
-    ReaderPool(std::string path, const FrameIndex& index) : path_(std::move(path)), index_(index) {}
+    ReaderPool(std::string path, const FrameIndex& index, OnPacket onPacket)
+        : path_(std::move(path)), index_(index), onPacket_(std::move(onPacket)) {}
 
     /// For a `closeUp`, all cores work on the one frame, and it is kept for the requests that follow.
     Frame read(std::uint32_t frame, bool closeUp);
@@ -58,11 +60,15 @@ public:
 
 private:
     std::unique_ptr<FrameReader> borrow(std::uint32_t frame, bool threaded);
-    void giveBack(std::unique_ptr<FrameReader> reader);
+    Frame withReader(std::uint32_t frame, bool threaded, const std::function<Frame(FrameReader&)>& work);
 
     std::string path_;
     const FrameIndex& index_;
+    OnPacket onPacket_;
     std::mutex mutex_;
+    /// The threads that are reading, and the most that ever were at once, which sets how much is kept.
+    std::atomic<std::size_t> reading_ = 0;
+    std::size_t mostReading_ = 1;
     /// Both with the most recent first.
     std::list<std::unique_ptr<FrameReader>> idle_;
     std::list<std::pair<std::uint32_t, Frame>> kept_;

@@ -41,8 +41,9 @@ Orientation orientationOf(const std::int32_t* m) {
 
 } // namespace
 
-Demuxer::Demuxer(const std::string& path)
-    : file_(path), size_(static_cast<std::int64_t>(std::filesystem::file_size(path))) {
+Demuxer::Demuxer(const std::string& path, OnPacket onPacket)
+    : onPacket_(std::move(onPacket)), file_(path),
+      size_(static_cast<std::int64_t>(std::filesystem::file_size(path))) {
     static std::once_flag quieted;
     std::call_once(quieted, [] { av_log_set_level(AV_LOG_QUIET); });
 
@@ -121,6 +122,8 @@ AVPacket* Demuxer::next() {
             return nullptr;
         }
         if (packet_->stream_index == stream_->index && packet_->size > 0) {
+            if (onPacket_)
+                onPacket_();
             damaged_ = damaged_ || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
             return packet_.get();
         }

@@ -5,6 +5,7 @@
 
 #include <megatex/raster.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -36,10 +37,12 @@ struct Presentation {
     Orientation orientation;
 };
 
+using OnPacket = std::function<void()>;
+
 class Demuxer {
 public:
     /// Throws if the file is no film, or has only sound or cover art.
-    explicit Demuxer(const std::string& path);
+    explicit Demuxer(const std::string& path, OnPacket onPacket = {});
 
     AVFormatContext& format() const { return *format_; }
     AVStream& stream() const { return *stream_; }
@@ -58,6 +61,7 @@ public:
 private:
     void chooseStream();
 
+    OnPacket onPacket_;
     InputFile file_;
     std::int64_t position_ = 0;
     std::int64_t size_;

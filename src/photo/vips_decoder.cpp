@@ -87,7 +87,7 @@ public:
         }
         const VipsPicture picture(unread_ ? std::move(unread_) : load({}), details_, failure_);
         if (picture.size() != size_)
-            throw std::runtime_error("the file changed while it was being read");
+            throw FileChanged();
         rows.begin(size_, Window::of(size_));
         int done = picture.read({0, 0, size_}, [&](const Pixel* row) { rows.row(row); });
         if (done == 0)

@@ -1,6 +1,7 @@
 #include <megatex/decoder.hpp>
 
 #include "layout/text.hpp"
+#include "pixels/row_collector.hpp"
 
 #include <stdexcept>
 
@@ -27,14 +28,6 @@ private:
     Orientation orientation_;
 };
 
-struct Collector final : RowReceiver {
-    Raster raster;
-    int y = 0;
-
-    void begin(Size size, Window /*window*/) override { raster = Raster(size); }
-    void row(const Pixel* pixels) override { std::copy_n(pixels, raster.size().width, raster.row(y++)); }
-};
-
 } // namespace
 
 void checkImageSize(Size size, int heldBytesPerPixel) {
@@ -53,7 +46,7 @@ std::unique_ptr<Decoder> decoderOf(Raster pixels, Orientation orientation) {
 }
 
 Raster decodeWhole(Decoder& decoder, int sourceMip) {
-    Collector collector;
+    RowCollector collector;
     decoder.decode(sourceMip, {0, 0, mipSize(decoder.storedSize(), sourceMip)}, collector);
     return std::move(collector.raster);
 }

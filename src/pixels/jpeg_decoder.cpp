@@ -196,7 +196,7 @@ private:
         input_.rewind();
         errors_.guard([&] { jpeg_read_header(&info_, TRUE); });
         if (Size{static_cast<int>(info_.image_width), static_cast<int>(info_.image_height)} != size_)
-            throw std::runtime_error("the file changed while it was being read");
+            throw FileChanged();
     }
 
     void readExif() {

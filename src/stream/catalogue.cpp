@@ -13,14 +13,6 @@ namespace {
 /// A group's time of use is only rewritten once it is this old, so that most runs write nothing.
 constexpr std::int64_t useResolutionSeconds = 600;
 
-ByteView bytesOf(std::string_view text) {
-    return std::as_bytes(std::span(text));
-}
-
-std::string_view textOf(ByteView bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 /// Finds members in a list of NUL-terminated names, appending those that are new.
 class Members {
 public:

@@ -6,10 +6,19 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <string_view>
 
 namespace megatex {
 
 using ByteView = std::span<const std::byte>;
+
+inline ByteView bytesOf(std::string_view text) {
+    return std::as_bytes(std::span(text));
+}
+
+inline std::string_view textOf(ByteView bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 void appendBytes(Bytes& bytes, ByteView more);
 

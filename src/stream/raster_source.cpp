@@ -90,8 +90,9 @@ public:
         std::vector<std::future<std::shared_ptr<MipStore>>> passes;
         for (int mip = 0; mip <= lastMip(decoder->storedSize()); ++mip)
             if (decoder->sourceMip(mip) == mip && !derivedMips(*decoder, mip).empty())
-                passes.push_back(
-                    std::async(std::launch::async, [=, this] { return build(image, mip, 0, cancel); }));
+                passes.push_back(std::async(std::launch::async, [=, this, size = decoder->storedSize()] {
+                    return build(image, size, mip, 0, cancel);
+                }));
         for (auto& pass : passes)
             pass.get();
     }
@@ -126,8 +127,11 @@ private:
 
     /// `losses` counts the stores of these mips that have failed the caller. Each takes one step away from
     /// the cache: first use what it holds, then build it again, then do without it.
-    std::shared_ptr<MipStore> build(std::uint32_t image, int sourceMip, int losses, CancelToken cancel) {
+    std::shared_ptr<MipStore> build(std::uint32_t image, Size storedSize, int sourceMip, int losses,
+                                    CancelToken cancel) {
         const std::unique_ptr<Decoder> decoder = open(image);
+        if (decoder->storedSize() != storedSize)
+            throw FileChanged();
         const MipRange mips = derivedMips(*decoder, sourceMip);
         const bool large = isLarge(decoder->storedSize());
         // Other tiles wait for this, so the one that started it cannot call it off.
@@ -157,13 +161,15 @@ private:
 
     /// A displayed region of a mip.
     Raster read(std::uint32_t id, Size size, int mip, Rect region, CancelToken cancel, std::string& warning) {
-        const std::shared_ptr<StoreShelf::Image> image = shelf_.find(id);
+        // Or the old pixels of an edited file would be cached under its new stamp.
+        const std::shared_ptr<StoreShelf::Image> image =
+            shelf_.find(id, source_.cacheKey(id).value_or(CacheKey()).stamp);
         std::unique_lock lock(image->busy);
         if (image->sourceMips.empty())
             describe(*image);
         if (image->orientation.apply(image->storedSize) != size) {
             shelf_.forget(id);
-            throw std::runtime_error("the file changed while it was being read");
+            throw FileChanged();
         }
         mip = std::min(mip, lastMip(size));
         const int sourceMip = image->sourceMips[static_cast<std::size_t>(mip)];
@@ -173,7 +179,7 @@ private:
             std::shared_ptr<MipStore> store =
                 image->inPlace[static_cast<std::size_t>(mip)] ? image->file : shelf_.store(*image, sourceMip);
             if (!store || store == lost) {
-                store = build(id, sourceMip, losses, cancel);
+                store = build(id, image->storedSize, sourceMip, losses, cancel);
                 shelf_.keep(*image, sourceMip, store);
             }
             lock.unlock();

@@ -11,13 +11,15 @@ constexpr std::size_t maxShelved = 192;
 
 } // namespace
 
-std::shared_ptr<StoreShelf::Image> StoreShelf::find(std::uint32_t id) {
+std::shared_ptr<StoreShelf::Image> StoreShelf::find(std::uint32_t id, std::uint64_t stamp) {
     const std::scoped_lock lock(mutex_);
+    images_.remove_if([&](const auto& image) { return image->id == id && image->stamp != stamp; });
     const auto found = std::ranges::find(images_, id, &Image::id);
     if (found != images_.end()) {
         images_.splice(images_.begin(), images_, found);
     } else {
         images_.emplace_front(std::make_shared<Image>())->id = id;
+        images_.front()->stamp = stamp;
         images_.resize(std::min(images_.size(), maxShelved));
     }
     return images_.front();

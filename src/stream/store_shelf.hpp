@@ -13,6 +13,7 @@ public:
     /// What is kept of one opened image.
     struct Image {
         std::uint32_t id = 0;
+        std::uint64_t stamp = 0;
 
         /// Held while opening or building, so that other threads wait for the result instead of repeating it.
         std::mutex busy;
@@ -31,8 +32,8 @@ public:
 
     explicit StoreShelf(std::size_t memoryBytes) : limit_(memoryBytes) {}
 
-    /// Makes the image the most recent.
-    std::shared_ptr<Image> find(std::uint32_t id);
+    /// Makes the image the most recent. What was kept under another stamp is dropped.
+    std::shared_ptr<Image> find(std::uint32_t id, std::uint64_t stamp);
     void forget(std::uint32_t id);
 
     std::shared_ptr<MipStore> store(const Image& image, int sourceMip);

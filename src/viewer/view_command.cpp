@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/decoding.hpp"
 #include "app/output_file.hpp"
 #include "viewer/controls.hpp"
 
@@ -27,8 +28,9 @@ std::unique_ptr<Document> awaitDocument(window::Screen& screen,
     return opening.get();
 }
 
-std::future<std::unique_ptr<Document>> startOpening(const Options& options) {
-    return std::async(std::launch::async, [options] { return std::make_unique<Document>(options); });
+std::future<std::unique_ptr<Document>> startOpening(const Options& options, isolation::Workers& workers) {
+    return std::async(std::launch::async,
+                      [options, &workers] { return std::make_unique<Document>(options, workers); });
 }
 
 /// Tables join the wall that is open; anything else replaces it.
@@ -71,7 +73,8 @@ void handOver(Document& document, const Scene& scene) {
 }
 
 /// Runs until the window closes, or until something that was dropped on it has opened.
-std::unique_ptr<Document> show(window::Screen& screen, Document& document, Exit& status) {
+std::unique_ptr<Document> show(window::Screen& screen, isolation::Workers& workers, Document& document,
+                               Exit& status) {
     const Options& options = document.options;
     screen.window.setTitle(table::composed(printable(options.inputs[0])) + " - megatex");
     std::unique_ptr<Document> next;
@@ -92,7 +95,7 @@ std::unique_ptr<Document> show(window::Screen& screen, Document& document, Exit&
                 controls.handle(event);
                 if (const auto* drop = std::get_if<window::DropEvent>(&event)) {
                     try {
-                        next = awaitDocument(screen, startOpening(withDropped(options, drop->paths)),
+                        next = awaitDocument(screen, startOpening(withDropped(options, drop->paths), workers),
                                              workspace.view().background);
                     } catch (const std::exception& error) {
                         workspace.say(error.what());
@@ -120,7 +123,8 @@ std::unique_ptr<Document> show(window::Screen& screen, Document& document, Exit&
 
 Exit view(const Options& options) {
     catchInterrupts();
-    auto opening = startOpening(options);
+    const auto workers = startWorkers();
+    auto opening = startOpening(options, *workers);
     std::optional<window::Screen> screen;
     try {
         screen.emplace("megatex", options.size.value_or(Size()),
@@ -133,7 +137,7 @@ Exit view(const Options& options) {
     for (std::unique_ptr<Document> document =
              awaitDocument(*screen, std::move(opening), options.background.value_or(WallView().background));
          document;)
-        document = show(*screen, *document, status);
+        document = show(*screen, *workers, *document, status);
     return status;
 }
 

@@ -26,7 +26,8 @@ Point centreOf(const Window& frame) {
 
 } // namespace
 
-Document::Document(app::Options given) : options(std::move(given)) {}
+Document::Document(app::Options given, isolation::Workers& workers)
+    : options(std::move(given)), session(options, workers) {}
 
 Workspace::Workspace(window::Screen& onScreen, Document& opened)
     : screen(onScreen), document(opened),

@@ -10,10 +10,10 @@ namespace megatex::viewer {
 
 /// What is read from the inputs before a wall can be shown. It needs no window.
 struct Document {
-    explicit Document(app::Options given);
+    Document(app::Options given, isolation::Workers& workers);
 
     const app::Options options;
-    app::Session session{options};
+    app::Session session;
     const app::Collection::Sample sample = session.collection().sample();
     app::Metadata metadata{options, session};
     Selection selection{options, session.collection()};

@@ -80,6 +80,12 @@ std::string withExif(const std::string& jpeg, int orientation, const std::string
            block + jpeg.substr(2);
 }
 
+std::string withFaultyReads() {
+    const std::filesystem::path library =
+        std::filesystem::path(MEGATEX_PROGRAM).replace_filename("faulty_reads.so");
+    return "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=" + shellWord(library) + " ";
+}
+
 std::string ProgramTest::program() const {
     return "env XDG_CACHE_HOME=" + folder / ".cache" + " XDG_STATE_HOME=" + folder / ".state" +
            " MESA_SHADER_CACHE_DIR=" + shellWord(MEGATEX_PROGRAM "-shader-cache") +

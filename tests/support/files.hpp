@@ -35,6 +35,9 @@ private:
 
 std::string littleEndian(std::uint32_t value, int bytes);
 
+/// Goes before a command, to preload faulty_reads.cpp.
+std::string withFaultyReads();
+
 /// The program, in a folder of its own with a cache of its own, under the validation layer.
 class ProgramTest : public testing::Test {
 protected:
