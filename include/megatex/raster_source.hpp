@@ -33,6 +33,9 @@ public:
 
     /// Called from many threads at once.
     virtual std::unique_ptr<Decoder> open(std::uint32_t image) = 0;
+    /// Called instead when the smallest mips are about to be decoded, for a source that can make a start on
+    /// that.
+    virtual std::unique_ptr<Decoder> openForFirstPages(std::uint32_t image) { return open(image); }
 
     Pages loadPages(const PageRequest& request) override;
     Bytes loadTile(const TileRequest& request) override;

@@ -13,9 +13,7 @@ namespace megatex::app {
 Collection::Collection(const Options& options, const RasterSourceConfig& config, isolation::Workers& workers)
     : decoders_(workers, config.cache, config.exact) {
     Inputs inputs = listInputs(options);
-    photos_ = std::make_shared<FileSource>(
-        std::move(inputs.files), [this](const std::string& path, bool) { return decoders_.openFile(path); },
-        config);
+    photos_ = openFiles(decoders_, std::move(inputs.files), config);
     std::uint32_t file = 0;
     const auto addFilesUpTo = [&](std::uint32_t end) {
         if (end > file)

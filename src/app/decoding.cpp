@@ -20,6 +20,25 @@ std::unique_ptr<Decoder> openFile(const std::string& path, bool exact) {
     throw std::runtime_error("not an image, and this megatex was built without films");
 }
 
+class RemoteFiles final : public FileSource {
+public:
+    RemoteFiles(RemoteDecoders& decoders, FileList files, const RasterSourceConfig& config)
+        : FileSource(
+              std::move(files),
+              [&decoders](const std::string& path, bool) {
+                  return decoders.openFile(path, isolation::Task::describe);
+              },
+              config),
+          decoders_(decoders) {}
+
+    std::unique_ptr<Decoder> openForFirstPages(std::uint32_t image) override {
+        return decoders_.openFile(files().path(image), isolation::Task::glance);
+    }
+
+private:
+    RemoteDecoders& decoders_;
+};
+
 #if MEGATEX_FILM
 /// Knows the film's frames, and leaves their pixels to the workers.
 class RemoteFilm final : public FilmSource {
@@ -67,6 +86,11 @@ std::unique_ptr<isolation::Workers> startWorkers() {
 bool mayBeFilm(const std::string& path) {
     const FileKind kind = kindOfName(path);
     return (kind == FileKind::film || kind == FileKind::other) && formatOfFile(path) == FileFormat::unknown;
+}
+
+std::shared_ptr<FileSource> openFiles(RemoteDecoders& decoders, FileList files,
+                                      const RasterSourceConfig& config) {
+    return std::make_shared<RemoteFiles>(decoders, std::move(files), config);
 }
 
 std::shared_ptr<FilmSource> openFilm([[maybe_unused]] RemoteDecoders& decoders,

@@ -15,6 +15,9 @@ std::unique_ptr<isolation::Workers> startWorkers();
 /// Whether neither its name nor its first bytes are an image's.
 bool mayBeFilm(const std::string& path);
 
+std::shared_ptr<FileSource> openFiles(isolation::RemoteDecoders& decoders, FileList files,
+                                      const RasterSourceConfig& config);
+
 /// Null in a program that was built without films.
 std::shared_ptr<FilmSource> openFilm(isolation::RemoteDecoders& decoders, const std::string& path,
                                      const FrameSelection& selection, const RasterSourceConfig& config);

@@ -19,7 +19,14 @@ struct alignas(1 << 16) Tray {
     alignas(64) std::array<std::array<Pixel, maxImageSide + 1>, 2> strips;
 };
 
-enum class Task : std::uint8_t { describe, preview, decode, survey };
+enum class Task : std::uint8_t {
+    describe,
+    /// The same, and a small image's coarsest source mip with it: a second exchange would cost as much again.
+    glance,
+    preview,
+    decode,
+    survey
+};
 
 /// Followed by the file's path. Any worker can take any request: one that lacks the decoder opens it again.
 struct Request {
@@ -42,7 +49,7 @@ struct Reply {
         rows,
         /// The program answers with the film's recipe.
         needsFilm,
-        /// Followed by the result: Facts and the date, a decoder's warning, or a film's survey.
+        /// Followed by the result: Facts, the date and a warning; a warning alone; or a film's survey.
         done,
         /// Followed by the reason.
         failed
@@ -64,6 +71,7 @@ struct Facts {
     std::array<std::uint8_t, mips> sourceMips{};
     std::array<bool, mips> readsRegions{};
     std::optional<JpegSettings> jpegSettings;
+    std::uint32_t dateBytes = 0;
 
     static Facts of(const Decoder& decoder) {
         checkImageSize(decoder.storedSize());

@@ -23,6 +23,11 @@ public:
             job_.pixels = std::min(job_.pixels, mostTilePixels);
     }
 
+    void hold(RowCollector coarsest, std::string_view warning) {
+        coarsest_ = std::move(coarsest);
+        warning_ = warning;
+    }
+
     Size storedSize() const override { return facts_.storedSize; }
     Orientation orientation() const override { return facts_.orientation; }
     int sourceMip(int mip) const override { return facts_.sourceMips[std::min(mip, Facts::mips - 1)]; }
@@ -36,6 +41,11 @@ public:
     }
 
     void decode(int sourceMip, Rect region, RowReceiver& rows) override {
+        if (coarsest_.y > 0 && sourceMip == facts_.sourceMips[lastMip(storedSize())] &&
+            region.size == mipSize(storedSize(), sourceMip)) {
+            coarsest_.replay(rows);
+            return;
+        }
         Job job = jobFor(Task::decode, rows);
         job.request.sourceMip = sourceMip;
         job.request.region = region;
@@ -65,6 +75,7 @@ private:
     Verdicts::Frames frames_;
     Facts facts_;
     std::string date_;
+    RowCollector coarsest_;
     mutable std::mutex mutex_;
     std::string warning_;
 };
@@ -93,12 +104,16 @@ Bytes RemoteDecoders::run(const Job& job, Verdicts::Frames frames) {
     }
 }
 
-std::unique_ptr<Decoder> RemoteDecoders::openFile(const std::string& path) {
-    const Job job{{Task::describe, exact_, newId()}, path};
+std::unique_ptr<Decoder> RemoteDecoders::openFile(const std::string& path, Task task) {
+    RowCollector rows;
+    const Job job{.request = {task, exact_, newId()}, .path = path, .rows = &rows};
     const Bytes result = run(job, Verdicts::still);
     ByteView rest = result;
     const auto facts = takeFrom<Facts>(rest);
-    return std::make_unique<Remote>(*this, path, job, Verdicts::still, facts, textOf(rest));
+    auto decoder = std::make_unique<Remote>(*this, path, job, Verdicts::still, facts,
+                                            textOf(rest).substr(0, facts.dateBytes));
+    decoder->hold(std::move(rows), textOf(rest).substr(facts.dateBytes));
+    return decoder;
 }
 
 Bytes RemoteDecoders::surveyFilm(const std::string& path) {

@@ -11,8 +11,8 @@ class RemoteDecoders {
 public:
     RemoteDecoders(Workers& workers, std::shared_ptr<Cache> cache, bool exact);
 
-    /// Through Codecs::openFile.
-    std::unique_ptr<Decoder> openFile(const std::string& path);
+    /// Through Codecs::openFile. The task is to describe or to glance.
+    std::unique_ptr<Decoder> openFile(const std::string& path, Task task);
     /// Through Codecs::surveyFilm.
     Bytes surveyFilm(const std::string& path);
 

@@ -12,6 +12,8 @@ namespace {
 
 /// Small enough to stay in a core's cache on its way to the program.
 constexpr int stripPixels = 64 << 10;
+/// A larger image may have a preview that is wanted first.
+constexpr std::int64_t glancePixels = 1'000'000;
 constexpr std::size_t keptTiledFiles = 64;
 constexpr std::size_t keptFilms = 4;
 
@@ -121,9 +123,19 @@ private:
             return codecs_.surveyFilm(path, pulse_);
         Decoder& decoder = decoderFor(request, path);
         Bytes result;
-        if (request.task == Task::describe) {
-            append(result, Facts::of(decoder));
-            appendBytes(result, bytesOf(decoder.dateTaken()));
+        if (request.task == Task::describe || request.task == Task::glance) {
+            const std::string date = decoder.dateTaken();
+            Facts facts = Facts::of(decoder);
+            facts.dateBytes = static_cast<std::uint32_t>(date.size());
+            append(result, facts);
+            appendBytes(result, bytesOf(date));
+            const int coarsest = decoder.sourceMip(lastMip(facts.storedSize));
+            const Size size = mipSize(facts.storedSize, coarsest);
+            if (request.task == Task::glance && facts.storedSize.area() < glancePixels &&
+                size.area() <= stripPixels) {
+                decoder.decode(coarsest, {0, 0, size}, rows);
+                appendBytes(result, bytesOf(decoder.warning()));
+            }
         } else if (request.task == Task::decode) {
             decoder.decode(request.sourceMip, request.region, rows);
             appendBytes(result, bytesOf(decoder.warning()));

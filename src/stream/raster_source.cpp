@@ -39,7 +39,8 @@ public:
     void forget(std::uint32_t image) { shelf_.forget(image); }
 
     Pages loadPages(const PageRequest& request) {
-        const std::unique_ptr<Decoder> decoder = open(request.image);
+        const std::unique_ptr<Decoder> decoder =
+            request.firstLevel == 0 ? checked(source_.openForFirstPages(request.image)) : open(request.image);
         if (request.previewAllowed)
             if (std::optional<Raster> preview = decoder->preview())
                 return provisionalPages(request, upright(std::move(*preview), decoder->orientation()),
@@ -98,8 +99,9 @@ public:
     }
 
 private:
-    std::unique_ptr<Decoder> open(std::uint32_t image) {
-        std::unique_ptr<Decoder> decoder = source_.open(image);
+    std::unique_ptr<Decoder> open(std::uint32_t image) { return checked(source_.open(image)); }
+
+    static std::unique_ptr<Decoder> checked(std::unique_ptr<Decoder> decoder) {
         if (!decoder)
             throw std::runtime_error("the file is not in a format that this source reads");
         checkImageSize(decoder->storedSize());
