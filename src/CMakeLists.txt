@@ -60,6 +60,8 @@ foreach(kind grid frames)
   megatex_add_shader(megatex_wall wall_${kind} wall/shaders/${kind}.comp)
   megatex_add_shader(megatex_wall wall_${kind}_requests wall/shaders/${kind}.comp -DREQUEST_ONLY)
 endforeach()
+megatex_add_shader(megatex_wall wall_grid_steady wall/shaders/grid.comp -DSTEADY)
+megatex_add_shader(megatex_wall wall_blocks wall/shaders/blocks.comp)
 
 add_subdirectory(terrain)
 if(MEGATEX_ELEVATION)

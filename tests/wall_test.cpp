@@ -49,6 +49,26 @@ TEST(Wall, ThePictureDoesNotDependOnTheBudget) {
               0);
 }
 
+TEST(Wall, LargeCellsTakeShorterShadersToTheSameRequestsAndPixels) {
+    const auto source = std::make_shared<PaintedSource>([](std::uint32_t id) {
+        return noise(id % 3 == 0 ? Size{961, 250} : id % 3 == 1 ? Size{300, 725} : Size{9, 5}, id);
+    });
+    forSeeds(8, [&](Random& random) {
+        const Grid grid{7, 3, 300, 200, random.real(0, 9)};
+        const double zoom = std::exp2(random.real(-1, 3.5));
+        WallView view{random.real(-20, 150), random.real(-20, 100), zoom};
+        view.clip = Window{random.real(0, 160), random.real(0, 110), 140, 90};
+        view.fades = false;
+        host::Painter painter(context(), source,
+                              {.imageCount = 7, .memoryBytes = 32U << 20U, .compress = false});
+        const Raster picture = painter.paint(grid, view, {0, 0, {500, 300}});
+        // A tile that the passes of requests had missed would take a second picture.
+        EXPECT_LE(painter.framesDrawn(), 3);
+        view.fades = true;
+        EXPECT_EQ(distance(painter.paint(grid, view, {0, 0, {500, 300}}).view(), picture.view()), 0);
+    });
+}
+
 TEST(Wall, ImagesSmallerThanAPixelShowTheirAverage) {
     // Alternate cells are black and white, and wider than they are high.
     const auto source = std::make_shared<PaintedSource>(

@@ -21,6 +21,8 @@ struct WallView {
     /// Outside this part of the wall there is only background.
     std::optional<Window> clip;
     Pixel background = makePixel(0x14, 0x14, 0x16);
+    /// May be cleared if the texture's crossfadeFrames is 0, which allows a shorter shader.
+    bool fades = true;
 
     /// Shows `region` as large as fits a picture, centred.
     static WallView fitting(Window region, Size picture);
@@ -91,8 +93,8 @@ private:
     const MegaTexture& texture_;
     gpu::SetLayout targetLayout_;
     gpu::SetLayout contentLayout_;
-    /// Made on first use, by pass and by whether there are frames.
-    std::array<std::optional<gpu::Kernel>, 4> kernels_;
+    /// Made on first use, one for each shader.
+    std::array<std::optional<gpu::Kernel>, 6> kernels_;
 };
 
 } // namespace megatex

@@ -36,6 +36,7 @@ Exit render(const Options& options) {
                         part.height * whole.height};
     WallView view = WallView::fitting(region, size);
     view.clip = region;
+    view.fades = false;
     view.background = options.background.value_or(view.background);
 
     host::Painter painter(context, session.source(), session.textureConfig(sample));

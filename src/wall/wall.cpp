@@ -4,10 +4,12 @@
 #include <bit>
 #include <cmath>
 
+#include "wall_blocks.spv.h"
 #include "wall_frames.spv.h"
 #include "wall_frames_requests.spv.h"
 #include "wall_grid.spv.h"
 #include "wall_grid_requests.spv.h"
+#include "wall_grid_steady.spv.h"
 
 namespace megatex {
 
@@ -38,6 +40,9 @@ struct Push {
 
 /// The coarse part of a position counts in this many steps to a cell.
 constexpr double coarseSteps = 4096;
+
+/// As in blocks.comp.
+constexpr int blockEdge = 32;
 
 gpu::SetLayout layoutOf(const gpu::Device& device, VkDescriptorType type) {
     return {device, VK_SHADER_STAGE_COMPUTE_BIT, {type}};
@@ -193,8 +198,18 @@ void Wall::record(VkCommandBuffer commands, const WallTarget& target, WallConten
                     content.framesAt_};
 
     const gpu::Device& device = texture_.device();
-    const std::array<gpu::Spirv, 4> shaders{wall_grid, wall_grid_requests, wall_frames, wall_frames_requests};
-    const std::size_t variant = (arrangement.bins() != nullptr ? 2 : 0) + static_cast<std::size_t>(pass);
+    // Each by its pass: any grid, frames, and a grid of large cells.
+    const std::array<gpu::Spirv, 6> shaders{
+        wall_grid, wall_grid_requests, wall_frames, wall_frames_requests, wall_grid_steady, wall_blocks};
+    const int leastSide = std::max(blockEdge / 2, texture_.layout().pageSize(0).longest());
+    const bool large = arrangement.bins() == nullptr && !grid.stretch &&
+                       (std::min(width, height) - gap) * view.pixelsPerUnit >= leastSide &&
+                       (pass == Pass::requests || !view.fades);
+    const std::size_t variant = (large                           ? 4
+                                 : arrangement.bins() != nullptr ? 2
+                                                                 : 0) +
+                                static_cast<std::size_t>(pass);
+    const int step = large && pass == Pass::requests ? blockEdge : 1;
     std::optional<gpu::Kernel>& kernel = kernels_[variant];
     if (!kernel)
         kernel.emplace(device, shaders[variant],
@@ -208,7 +223,8 @@ void Wall::record(VkCommandBuffer commands, const WallTarget& target, WallConten
     device.barrier(commands);
     kernel->bind(commands);
     kernel->bindSets(commands, 0, {texture_.descriptorSet(), *target.set_, *content.set_});
-    kernel->dispatch(commands, push, divideUp(part.size.width, 16), divideUp(part.size.height, 8));
+    kernel->dispatch(commands, push, divideUp(part.size.width, 16 * step),
+                     divideUp(part.size.height, 8 * step));
     device.barrier(commands);
 }
 

@@ -18,7 +18,7 @@ void main() {
     uint end = 0u;
 
     vec4 sum = vec4(0.0);
-    for (float open = place.span.y > 0 ? 1.0 : 0.0; open > 0.0;) {
+    for (float open = all(greaterThan(place.span, ivec2(0))) ? 1.0 : 0.0; open > 0.0;) {
         // The search has a loop of its own, so that neighbouring pixels reach the costly part together.
         vec2 frame, coarse;
         uint record = 0u;

@@ -13,7 +13,7 @@ void main() {
     ivec2 stride = max((place.span + maxCells - 1) / maxCells, 1);
 
     vec4 sum = vec4(0.0);
-    for (ivec2 step = ivec2(0); step.y < place.span.y;) {
+    for (ivec2 step = ivec2(0); all(lessThan(step, place.span));) {
         ivec2 block = min(stride, place.span - step);
         uint noise = megaTileHash(uint(place.cell.x + step.x), megaTileHash(uint(place.cell.y + step.y), 1u) >> 7u);
         ivec2 offset = step + ivec2((uvec2(noise >> 24u, (noise >> 16u) & 0xffu) * uvec2(block)) >> 8u);

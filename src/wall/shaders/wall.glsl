@@ -46,8 +46,7 @@ Place placeOf(ivec2 at) {
     place.fine = uintBitsToFloat(uvec2(words[ruler.x + 2u], words[ruler.y + 2u]));
     place.extent = uintBitsToFloat(uvec2(words[ruler.x + 3u], words[ruler.y + 3u]));
     place.span = min(ivec2(ceil(place.coarse + 0.5 + place.fine + place.extent)), cells - place.cell);
-    if (place.extent.x <= 0.0 || place.extent.y <= 0.0)
-        place.span = ivec2(0);
+    place.span *= ivec2(greaterThan(place.extent, vec2(0.0)));
     return place;
 }
 
@@ -60,10 +59,23 @@ vec4 marked(vec4 color, uint slot, float edge, float side) {
     return mix(color, vec4(1.0, 0.5, 0.03, 1.0), clamp(clamp(0.05 * side, 0.8, 3.0) + 0.5 - edge, 0.0, side < 3.0 ? 0.6 : 1.0));
 }
 
-// The colour of a slot's image in this pixel, and the share of the pixel that it covers. `coarse` counts
-// from the centre of the slot's frame, whose size is in cells.
-vec4 imagePart(uint slot, vec2 frame, vec2 coarse, Place place, out float coverage) {
-    uint id = imagesAt != 0u ? words[imagesAt + slot] : slot;
+uint imageIn(uint slot) {
+    return imagesAt != 0u ? words[imagesAt + slot] : slot;
+}
+
+// The part of an image that lies in a pixel.
+struct Cover {
+    bool loaded;
+    ivec2 texels;  // of the whole image
+    ivec2 origin;  // the texel that `begin` and `end` count from
+    vec2 begin;
+    vec2 end;
+    vec2 perPixel;
+    vec2 share;    // of the pixel's width and height
+};
+
+// `coarse` counts from the centre of the image's frame, whose size is in cells.
+Cover coverOf(uint id, vec2 frame, vec2 coarse, Place place) {
     ivec2 texels = megaImageSize(id);
     bool loaded = texels.x > 0;
     if (!loaded)
@@ -86,28 +98,56 @@ vec4 imagePart(uint slot, vec2 frame, vec2 coarse, Place place, out float covera
     // Rounding must not bleed a neighbour into an edge that lies on a pixel boundary.
     vec2 pixels = vec2(texels) / perPixel;
     covered = mix(covered, round(covered * 256.0) / 256.0, greaterThanEqual(pixels, vec2(1.0)));
-    coverage = covered.x * covered.y;
+    return Cover(loaded, texels, origin, begin, end, perPixel, covered);
+}
+
+#ifdef STEADY
+// megaTextureBox where nothing fades and no image is smaller than its coarsest page. A software device runs
+// every branch of a shader, taken or not.
+vec4 boxColor(uint id, ivec2 origin, vec2 offset, vec2 extent, float texelsPerPixel) {
+    if (id >= megaImageCount)
+        return megaBadIdColor;
+    MegaImage image = megaImageAt(id);
+    vec2 texel = 1.0 / image.size;
+    MegaPoint point = MegaPoint(origin, offset * texel);
+    MegaNeed need = megaRequestAt(image, point, clamp(log2(texelsPerPixel), 0.0, 40.0));
+    if (megaResidentOf(image) < 0)
+        return vec4(0.0);
+    return megaBoxTaps(megaSpotOf(image, point, megaResolve(image, need), 0), extent * texel);
+}
+#else
+#define boxColor megaTextureBox
+#endif
+
+// The colour of a slot's image in this pixel, and the share of the pixel that it covers.
+vec4 imagePart(uint slot, vec2 frame, vec2 coarse, Place place, out float coverage) {
+    uint id = imageIn(slot);
+    Cover cover = coverOf(id, frame, coarse, place);
+    coverage = cover.share.x * cover.share.y;
     if (coverage <= 0.0)
         return vec4(0.0);
+    vec2 texels = vec2(cover.texels);
+    vec2 perPixel = cover.perPixel;
+    vec2 pixels = texels / perPixel;
 
     // An image squeezed into a slice is averaged in strips, from a level that keeps its detail down the slice.
-    float across = min(perPixel.x, max(float(texels.x) / strips, perPixel.y));
-    float texelsPerPixel = strips > 1.0 ? max(across, perPixel.y) : loaded ? max(perPixel.x, perPixel.y) : min(perPixel.x, perPixel.y);
-    float parts = strips > 1.0 ? ceil((end.x - begin.x) / texelsPerPixel - 1e-3) : 1.0;
-    vec2 extent = (end - begin) / vec2(max(parts, 1.0), 1.0);
-    vec2 centre = begin + 0.5 * extent;
+    float across = min(perPixel.x, max(texels.x / strips, perPixel.y));
+    float texelsPerPixel = strips > 1.0 ? max(across, perPixel.y) : cover.loaded ? max(perPixel.x, perPixel.y) : min(perPixel.x, perPixel.y);
+    float parts = strips > 1.0 ? ceil((cover.end.x - cover.begin.x) / texelsPerPixel - 1e-3) : 1.0;
+    vec2 extent = (cover.end - cover.begin) / vec2(max(parts, 1.0), 1.0);
+    vec2 centre = cover.begin + 0.5 * extent;
 #ifdef REQUEST_ONLY
-    megaRequestBox(id, origin, centre, texelsPerPixel);
+    megaRequestBox(id, cover.origin, centre, texelsPerPixel);
     return vec4(0.0);
 #else
     vec4 color = vec4(0.0);
     float part = 0.0;
     do {
-        color += megaTextureBox(id, origin, centre + vec2(part * extent.x, 0.0), extent, texelsPerPixel);
+        color += boxColor(id, cover.origin, centre + vec2(part * extent.x, 0.0), extent, texelsPerPixel);
         part += 1.0;
     } while (part < parts);
-    vec2 uv = (vec2(origin) + centre) / vec2(texels);
-    color = loaded ? color / part : placeholder(id, uv, 1.0 / pixels);
+    vec2 uv = (vec2(cover.origin) + centre) / texels;
+    color = cover.loaded ? color / part : placeholder(id, uv, 1.0 / pixels);
     vec2 edge = min(uv, 1.0 - uv) * pixels;
     return marked(color, slot, min(edge.x, edge.y), min(pixels.x, pixels.y));
 #endif
