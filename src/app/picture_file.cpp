@@ -1,11 +1,13 @@
 #include "app/picture_file.hpp"
 
 #include "app/console.hpp"
+#include "app/png_writer.hpp"
 #include "photo/vips.hpp"
 #include "table/text_table.hpp"
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <map>
 #include <mutex>
 
@@ -18,13 +20,29 @@ namespace fs = std::filesystem;
 struct PictureFile::Format {
     std::string_view extension;
     int longestSide;
+    /// Null for PNG.
     int (*save)(VipsImage*, const char*);
 };
 
 namespace {
 
-int savePng(VipsImage* image, const char* path) {
-    return vips_pngsave(image, path, "compression", 1, "filter", VIPS_FOREIGN_PNG_FILTER_UP, nullptr);
+int bandRows(Size size) {
+    constexpr std::int64_t bandPixels = 24'000'000;
+    return static_cast<int>(std::clamp<std::int64_t>(bandPixels / size.width, 16, size.height + 16));
+}
+
+void writePng(const OutputFile& file, Size size, const std::function<Raster(Rect)>& paint) {
+    std::ofstream out(file.draft(), std::ios::binary);
+    PngWriter png(out, size, "DrawnByMegatex", MEGATEX_VERSION);
+    for (int top = 0; top < size.height && out; top += bandRows(size)) {
+        png.add(paint(clip({0, top, {size.width, bandRows(size)}}, size)).view());
+        throwIfInterrupted();
+    }
+    out.close();
+    if (!out)
+        throw std::runtime_error(
+            "cannot write " + file.target().string() + ": " +
+            (errno == ENOSPC ? "the disk is full" : std::generic_category().message(errno)));
 }
 
 int saveJpeg(VipsImage* image, const char* path) {
@@ -49,10 +67,8 @@ int saveDeepZoom(VipsImage* image, const char* path) {
 /// Serves libvips' requests for rows from the last few painted bands.
 class Bands {
 public:
-    Bands(Size size, const std::function<Raster(Rect)>& paint) : size_(size), paint_(paint) {
-        constexpr std::int64_t bandPixels = 24'000'000;
-        rows_ = static_cast<int>(std::clamp<std::int64_t>(bandPixels / size.width, 16, size.height + 16));
-    }
+    Bands(Size size, const std::function<Raster(Rect)>& paint)
+        : size_(size), paint_(paint), rows_(bandRows(size)) {}
 
     static int generate(VipsRegion* region, void* /*sequence*/, void* self, void* /*unused*/,
                         gboolean* /*stop*/) {
@@ -101,7 +117,7 @@ private:
 
     Size size_;
     const std::function<Raster(Rect)>& paint_;
-    int rows_ = 0;
+    int rows_;
     std::mutex mutex_;
     std::map<int, std::shared_ptr<const Raster>> bands_;
     std::exception_ptr error_;
@@ -114,7 +130,7 @@ fs::path tilesOf(const fs::path& descriptor) {
 } // namespace
 
 const PictureFile::Format& PictureFile::formatOf(const std::string& path, Size size) {
-    static constexpr std::array<Format, 7> formats{{{".png", maxImageSide, savePng},
+    static constexpr std::array<Format, 7> formats{{{".png", maxImageSide, nullptr},
                                                     {".jpg", 65500, saveJpeg},
                                                     {".jpeg", 65500, saveJpeg},
                                                     {".tif", maxImageSide, saveTiff},
@@ -141,14 +157,17 @@ PictureFile::PictureFile(const std::string& path, Size size)
 }
 
 void PictureFile::write(const std::function<Raster(Rect)>& paint) {
+    if (format_.save == nullptr) {
+        writePng(file_, size_, paint);
+        file_.commit();
+        return;
+    }
     startVips();
     Bands bands(size_, paint);
     const VipsImagePtr image(vips_image_new());
     vips_image_init_fields(image.get(), size_.width, size_.height, 3, VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
                            VIPS_INTERPRETATION_sRGB, 72 / 25.4, 72 / 25.4);
     vips_image_set_blob_copy(image.get(), VIPS_META_XMP_NAME, signature.data(), signature.size());
-    // In a PNG only the keyword of a comment is sure to be left uncompressed.
-    vips_image_set_string(image.get(), "png-comment-0-DrawnByMegatex", MEGATEX_VERSION);
     const fs::path draft = fs::path(file_.draft()).replace_extension(format_.extension);
     const bool failed =
         vips_image_pipelinev(image.get(), VIPS_DEMAND_STYLE_FATSTRIP, nullptr) != 0 ||
