@@ -43,9 +43,9 @@ megatex_module(files PUBLIC megatex::stream PRIVATE PkgConfig::MEGATEX_STREAM
   SOURCES files/file_format.cpp files/file_list.cpp files/file_source.cpp files/names.cpp)
 
 if(MEGATEX_PHOTO)
-  megatex_pkg_config(MEGATEX_PHOTO_LIBS vips libraw_r libheif libtiff-4>=4.5)
+  megatex_pkg_config(MEGATEX_PHOTO_LIBS vips libraw_r libheif libjxl libtiff-4>=4.5 libwebp libwebpdemux)
   megatex_module(photo PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS
-    SOURCES photo/bmp_decoder.cpp photo/format_details.cpp photo/photo.cpp photo/raw_decoder.cpp
+    SOURCES photo/bmp_decoder.cpp photo/cut_off_webp.cpp photo/format_details.cpp photo/photo.cpp photo/raw_decoder.cpp
       photo/vips_decoder.cpp photo/vips_picture.cpp)
 endif()
 

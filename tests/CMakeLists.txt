@@ -30,7 +30,7 @@ megatex_tests(stream SOURCES cache_test.cpp loader_test.cpp pixels_test.cpp rast
 megatex_tests(gpu LIBRARIES megatex::host
   SOURCES mega_texture_test.cpp shader_test.cpp support/gpu.cpp terrain_atlas_test.cpp wall_test.cpp)
 
-pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 zlib)
+pkg_check_modules(MEGATEX_TEST_LIBS REQUIRED IMPORTED_TARGET lcms2 libheif libjpeg zlib)
 megatex_tests(program LIBRARIES megatex::photo megatex::film fmt::fmt PkgConfig::MEGATEX_TEST_LIBS
   SOURCES film_test.cpp photo_test.cpp program_test.cpp support/files.cpp)
 target_compile_definitions(program_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>"
@@ -84,6 +84,6 @@ target_compile_options(faulty_reads PRIVATE -fno-sanitize=all)
 target_link_options(faulty_reads PRIVATE -fno-sanitize=all)
 target_include_directories(faulty_reads SYSTEM PRIVATE ${MEGATEX_FILM_LIBS_INCLUDE_DIRS})
 set_target_properties(faulty_reads PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:megatex>)
-target_sources(program_tests PRIVATE isolation_test.cpp)
+target_sources(program_tests PRIVATE isolation_test.cpp samples_test.cpp)
 add_dependencies(program_tests faulty_reads)
 add_dependencies(viewer_tests faulty_reads)

@@ -2,10 +2,14 @@
 #include "support/files.hpp"
 #include "support/sources.hpp"
 
+#include "photo/decoders.hpp"
+
 #include <megatex/photo.hpp>
 
 #include <fmt/format.h>
+#include <jpeglib.h>
 #include <lcms2.h>
+#include <libheif/heif.h>
 #include <zlib.h>
 
 namespace megatex::test {
@@ -57,6 +61,58 @@ void writeProfile(const std::string& path, double gamma, const cmsCIExyYTRIPLE* 
     cmsFreeToneCurve(curve);
 }
 
+/// Adobe's programs store inks inverted, whether as they are or as YCCK.
+void writeInks(const std::string& path, J_COLOR_SPACE stored, const std::array<JSAMPLE, 4>& inks) {
+    jpeg_compress_struct info{};
+    jpeg_error_mgr errors{};
+    info.err = jpeg_std_error(&errors);
+    jpeg_create_compress(&info);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
+    jpeg_stdio_dest(&info, file.get());
+    info.image_width = info.image_height = 1;
+    info.input_components = 4;
+    info.in_color_space = JCS_CMYK;
+    jpeg_set_defaults(&info);
+    jpeg_set_colorspace(&info, stored);
+    jpeg_start_compress(&info, TRUE);
+    std::array<JSAMPLE, 4> inverted{};
+    std::ranges::transform(inks, inverted.begin(), [](JSAMPLE ink) { return 255 - ink; });
+    JSAMPROW row = inverted.data();
+    jpeg_write_scanlines(&info, &row, 1);
+    jpeg_finish_compress(&info);
+    jpeg_destroy_compress(&info);
+}
+
+/// With a rotation box and, as a phone writes it, an EXIF tag that says the same.
+void writeHeif(const std::string& path, heif_compression_format format, const Raster& pixels, int exif,
+               bool premultiplied = false) {
+    heif_context* context = heif_context_alloc();
+    heif_encoder* encoder = nullptr;
+    ASSERT_EQ(heif_context_get_encoder_for_format(context, format, &encoder).code, heif_error_Ok);
+    heif_encoder_set_lossy_quality(encoder, 90);
+    const auto [width, height] = pixels.size();
+    heif_image* image = nullptr;
+    heif_image_create(width, height, heif_colorspace_RGB, heif_chroma_interleaved_RGBA, &image);
+    heif_image_add_plane(image, heif_channel_interleaved, width, height, 8);
+    heif_image_set_premultiplied_alpha(image, premultiplied ? 1 : 0);
+    int stride = 0;
+    std::uint8_t* plane = heif_image_get_plane(image, heif_channel_interleaved, &stride);
+    for (int y = 0; y < height; ++y)
+        std::memcpy(plane + y * stride, pixels.view().row(y), width * sizeof(Pixel));
+    heif_encoding_options* options = heif_encoding_options_alloc();
+    options->image_orientation = static_cast<heif_orientation>(exif);
+    heif_image_handle* handle = nullptr;
+    heif_context_encode_image(context, image, encoder, options, &handle);
+    const std::string block = withExif("..", exif).substr(6);
+    heif_context_add_exif_metadata(context, handle, block.data(), static_cast<int>(block.size()));
+    EXPECT_EQ(heif_context_write_to_file(context, path.c_str()).code, heif_error_Ok);
+    heif_image_handle_release(handle);
+    heif_encoding_options_free(options);
+    heif_image_release(image);
+    heif_encoder_release(encoder);
+    heif_context_free(context);
+}
+
 class Photo : public testing::Test {
 protected:
     TempFolder folder;
@@ -83,6 +139,65 @@ TEST_F(Photo, EveryOrientationComesOutUpright) {
     run(folder, "vips copy a.jpg a.tif && vips copy a.jpg a.webp");
     for (const char* name : {"a.tif", "a.webp"})
         EXPECT_GT(psnr(shown(folder / name).view(), shown(folder / "a.jpg").view()), 22) << name;
+}
+
+TEST_F(Photo, ARotationBoxAndAMatchingTagTurnThePictureOnce) {
+    for (const heif_compression_format format : {heif_compression_HEVC, heif_compression_AV1}) {
+        writeHeif(folder / "a", format, quadrants({128, 64}), 6);
+        const Raster picture = shown(folder / "a");
+        ASSERT_EQ(picture.size(), (Size{64, 128}));
+        EXPECT_TRUE(near(picture.at(8, 8), blue, 8));
+        EXPECT_TRUE(near(picture.at(56, 8), red, 8));
+    }
+}
+
+TEST_F(Photo, PremultipliedAlphaIsNotAppliedTwice) {
+    writeHeif(folder / "a.avif", heif_compression_AV1, solid({64, 64}, makePixel(100, 50, 25, 128)), 1, true);
+    savePicture(folder, "a.tif[premultiply]", solid({64, 64}, makePixel(200, 100, 50, 128)));
+    for (const char* name : {"a.avif", "a.tif"})
+        EXPECT_TRUE(near(shown(folder / name).at(9, 9), makePixel(200, 100, 50, 128), 5)) << name;
+}
+
+TEST_F(Photo, NoNameMeansAnythingToADecoder) {
+    for (const char* kind : {"a.jpg", "a.png", "a.tif", "a.webp", "a.gif", "a.heic", "a.jxl", "a.jp2"}) {
+        const std::string bytes = readFile(savePicture(folder, kind, solid({64, 64}, blue)));
+        for (const char* name :
+             {"a%20b.jpg", "x[1].jpg", "x.jpg[page=1]", "-x.jpg", "IMG.JPG", "\xff\xfe.jpg"}) {
+            writeFile(folder / name, bytes);
+            EXPECT_TRUE(near(shown(folder / name).at(9, 9), blue, 8)) << kind << name;
+        }
+    }
+}
+
+TEST_F(Photo, ExtremeShapesKeepTheirProportions) {
+    const auto halves = [](Size size) {
+        return paint(size, [&](int x, int) { return 2 * x < size.width ? red : blue; });
+    };
+    for (const auto& [size, mip, shrunk] :
+         {std::tuple{Size{1, 1}, 0, Size{1, 1}}, {{20'000, 50}, 7, {157, 1}}}) {
+        for (const char* name : {"a.jpg", "a.png"}) {
+            const Pages pages =
+                sourceFor(savePicture(folder, name, halves(size))).loadPages({0, standardLadder, 0, 6});
+            EXPECT_EQ(pages.size, size);
+            ASSERT_EQ(viewOf(pages, mip).size, shrunk);
+            EXPECT_TRUE(near(viewOf(pages, mip).at(shrunk.width / 3, 0), red, 3)) << name;
+        }
+    }
+}
+
+TEST_F(Photo, AnImageOfNineHundredMegapixelsIsShown) {
+    // Each block of a flat grey JPEG is the same six bits.
+    run(folder, "vips black z.v 8 8 && vips linear z.v a.jpg[strip] 1 128 --uchar");
+    std::string bytes = readFile(folder / "a.jpg");
+    bytes.replace(bytes.find("\xff\xc0") + 5, 4, bigEndian(30'000U << 16U | 30'000U));
+    bytes.resize(bytes.find("\xff\xda") + 10);
+    for (int blocks = 0; blocks < 3750 * 3750; blocks += 4)
+        bytes += "\x28\xa2\x8a";
+    writeFile(folder / "a.jpg", bytes + "\xff\xd9");
+    const Pages pages = sourceFor(folder / "a.jpg").loadPages({0, standardLadder, 0, 6});
+    EXPECT_EQ(pages.size, (Size{30'000, 30'000}));
+    EXPECT_EQ(pages.warning, "");
+    EXPECT_EQ(viewOf(pages, 7).at(234, 234), makePixel(128, 128, 128));
 }
 
 TEST_F(Photo, EveryFormatIsReadWhateverItsName) {
@@ -121,6 +236,30 @@ TEST_F(Photo, OtherLoadersNeverRun) {
         writeFile(folder / "a.jpg", text);
         EXPECT_TRUE(contains(errorOf([&] { shown(folder / "a.jpg"); }), "known format"));
     }
+}
+
+TEST_F(Photo, ASignatureSendsAFileToNoOtherLoader) {
+    const std::string svg = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>";
+    for (const char* name : {"a.png", "a.tif", "a.webp", "a.gif", "a.heic", "a.jxl", "a.jp2"}) {
+        const std::string path = savePicture(folder, name, solid({64, 64}, red));
+        writeFile(path, readFile(path).substr(0, 12) + svg + "\n%PDF-1.4\n");
+        EXPECT_NE(errorOf([&] { shown(path); }), "") << name;
+    }
+}
+
+TEST_F(Photo, TheFastJpegPathAgreesWithTheGeneralOne) {
+    const cmsCIExyYTRIPLE adobe{{0.64, 0.33, 1}, {0.21, 0.71, 1}, {0.15, 0.06, 1}};
+    writeProfile(folder / "adobe.icc", 2.2, &adobe);
+    writeProfile(folder / "linear.icc", 1, nullptr);
+    savePicture(folder, "a.png", scene({99, 67}));
+    run(folder,
+        "vips copy a.png 0.jpg[Q=80] && vips copy a.png 1.jpg[Q=95,interlace,profile=p3] && vips copy a.png "
+        "2.jpg[profile=adobe.icc] && vips colourspace a.png 3.jpg[profile=linear.icc] b-w");
+    for (const char* name : {"0.jpg", "1.jpg", "2.jpg", "3.jpg"})
+        EXPECT_EQ(distance(shown(folder / name).view(),
+                           decodeWhole(*openWithVips(folder / name, FileFormat::jpeg, true)).view()),
+                  0)
+            << name;
 }
 
 TEST_F(Photo, ProfilesAreConvertedAlikeOnEveryPathAndLevel) {
@@ -183,6 +322,14 @@ TEST_F(Photo, CmykIsNoNegative) {
         EXPECT_TRUE(near(shown(folder / name).at(4, 4), colour, 16)) << name;
 }
 
+TEST_F(Photo, YcckIsNoNegativeEither) {
+    writeInks(folder / "cmyk.jpg", JCS_CMYK, {0, 200, 220, 10});
+    writeInks(folder / "ycck.jpg", JCS_YCCK, {0, 200, 220, 10});
+    const Pixel colour = shown(folder / "ycck.jpg").at(0, 0);
+    EXPECT_TRUE(near(colour, shown(folder / "cmyk.jpg").at(0, 0), 4));
+    EXPECT_TRUE(near(colour, makePixel(225, 80, 50), 25));
+}
+
 TEST_F(Photo, AnEmbeddedThumbnailIsOnlyEverAStandIn) {
     const Raster barred = paint({160, 120}, [](int, int y) { return y < 16 || y >= 104 ? black : red; });
     writeFile(folder / "a.jpg", withExif(jpegOf(solid({1600, 800}, green)), 6, jpegOf(barred)));
@@ -194,7 +341,7 @@ TEST_F(Photo, AnEmbeddedThumbnailIsOnlyEverAStandIn) {
     EXPECT_TRUE(near(source.loadPages({0, standardLadder, 0, 3}).averageColor, green, 2));
 }
 
-TEST_F(Photo, ARawFileShowsItsPreviewUpright) {
+TEST_F(Photo, ARawFileShowsItsPreviewUprightOrIsDeveloped) {
     constexpr std::uint32_t mosaicAt = 1024;
     constexpr std::uint32_t mosaicBytes = 128 * 96 * 2;
     const std::string preview = jpegOf(quadrants({128, 96}));
@@ -240,15 +387,26 @@ TEST_F(Photo, ARawFileShowsItsPreviewUpright) {
     const Raster picture = shown(folder / "a.dng");
     EXPECT_EQ(picture.size(), (Size{96, 128}));
     EXPECT_TRUE(near(picture.at(2, 2), blue, 3));
+
+    writeFile(folder / "a.dng", file + std::string(preview.size(), '\0'));
+    const Raster developed = shown(folder / "a.dng");
+    EXPECT_EQ(developed.size(), (Size{96, 128}));
+    EXPECT_GT(channelOf(developed.at(40, 40), 1), 60);
 }
 
-TEST_F(Photo, ACutOffPngIsShownAsFarAsItGoes) {
-    const Raster source = noise({64, 400}, 1);
-    const std::string path = savePicture(folder, "a.png", source);
-    writeFile(path, readFile(path).substr(0, 50'000));
-    const std::unique_ptr<Decoder> decoder = openPhoto(path, true);
-    EXPECT_EQ(decodeWhole(*decoder).at(5, 100), source.at(5, 100));
-    EXPECT_TRUE(contains(decoder->warning(), "cut off"));
+TEST_F(Photo, ACutOffFileIsShownAsFarAsItGoes) {
+    for (const char* name : {"a.png", "a.gif", "a.webp", "b.webp[lossless]", "c.webp[page-height=400]"}) {
+        const std::string path = savePicture(folder, name, noise({64, name[0] == 'c' ? 1200 : 400}, 1));
+        const Raster whole = shown(path);
+        const std::string bytes = readFile(path);
+        writeFile(path, bytes.substr(0, bytes.size() * 45 / 100));
+        const std::unique_ptr<Decoder> decoder = openPhoto(path, true);
+        const Raster part = decodeWhole(*decoder);
+        ASSERT_EQ(part.size(), whole.size()) << name;
+        EXPECT_EQ(distance(part.view().part({0, 0, {64, 100}}), whole.view().part({0, 0, {64, 100}})), 0)
+            << name;
+        EXPECT_TRUE(contains(decoder->warning(), "cut off")) << name;
+    }
 }
 
 TEST_F(Photo, AHeaderThatClaimsTooMuchIsRefused) {
@@ -279,32 +437,8 @@ TEST_F(Photo, APyramidalTiffIsReadInPlace) {
     }
 }
 
-TEST_F(Photo, PublicSamplesAgreeWithIndependentDecoders) {
+TEST_F(Photo, PublicSamplesOfOneSceneAgree) {
     SKIP_WITHOUT_SHARED_DATA();
-    FileList files;
-    for (const char* name : {"formats", "pngsuite", "orientation"})
-        files.add(sharedData(name));
-    for (std::uint32_t i = 0; i < files.size(); ++i) {
-        const std::string path = files.path(i);
-        const Raster picture = shown(path);
-        // FFmpeg reads these two formats with code of its own, and manages no colour.
-        const std::string bytes = readFile(path);
-        const bool managed =
-            std::ranges::any_of(std::array{"ICC_PROFILE", "iCCP", "cHRM"},
-                                [&](const char* tag) { return bytes.find(tag) != std::string::npos; });
-        const std::size_t gamma = bytes.find("gAMA");
-        if (managed || (gamma != std::string::npos && bytes.substr(gamma + 4, 4) != bigEndian(45'455)) ||
-            contains(path, "cmyk") || !(path.ends_with(".png") || path.ends_with(".jpg")))
-            continue;
-        const std::string raw = shell("ffmpeg -v error -i " + shellWord(path) +
-                                      " -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -")
-                                    .out;
-        ASSERT_EQ(raw.size(), picture.pixels().size_bytes()) << path;
-        EXPECT_GT(psnr(picture.view(),
-                       {reinterpret_cast<const Pixel*>(raw.data()), picture.size(), picture.size().width}),
-                  36)
-            << path;
-    }
     for (const auto& [wide, plain] :
          {std::pair{"Nikon-D300-12bit_2020_g1_dt.png", "Nikon-D300-12bit_srgb8_dt.png"},
           {"Google-Pixel2XL-16bit_acescg_g1_v4_krita.png", "Google-Pixel2XL-16bit_srgb8_v4_krita.png"}})

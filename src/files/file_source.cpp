@@ -14,7 +14,7 @@ namespace megatex {
 namespace {
 
 /// Raise this whenever a change to decoding, resizing or encoding changes pages.
-constexpr std::int64_t recipeVersion = 1;
+constexpr std::int64_t recipeVersion = 2;
 
 /// The largest mips that, compressed, stay within a tenth of the file or 8 KB.
 int keepEdgeFor(std::uint64_t fileBytes) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <set>
 #include <system_error>
@@ -77,7 +78,10 @@ void withdraw() {
     std::signal(SIGCHLD, SIG_DFL);
     const rlimit noCore{};
     setrlimit(RLIMIT_CORE, &noCore);
-    // What a library prints must not end up in the program's output.
+    // What a library prints must not end up in the program's output. A sanitizer's report, which bypasses
+    // stdio, does.
+    if (std::FILE* nowhere = std::fopen("/dev/null", "we"))
+        stderr = nowhere;
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
 }
 

@@ -19,6 +19,8 @@ struct FormatDetails {
     ColorSpace color;
     /// Code points that overrule a profile.
     bool overridesProfile = false;
+    /// The stored colours are multiplied by alpha.
+    bool premultiplied = false;
     /// For a format that is decoded whole.
     int heldBytesPerPixel = 0;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <jxl/decode_cxx.h>
 #include <libheif/heif.h>
 #include <tiffio.h>
 
@@ -68,8 +69,29 @@ FormatDetails heifDetails(const std::string& path) {
                                    details.color.transfer == ColorSpace::Transfer::hlg;
         heif_nclx_color_profile_free(codes);
     }
+    details.premultiplied = heif_image_handle_is_premultiplied_alpha(primary) != 0;
     heif_image_handle_release(primary);
     return details;
+}
+
+FormatDetails jpegXlDetails(const std::string& path) {
+    const InputFile file(path);
+    const JxlDecoderPtr decoder = JxlDecoderMake(nullptr);
+    JxlDecoderSubscribeEvents(decoder.get(), JXL_DEC_BASIC_INFO);
+    // Boxes of metadata may come first.
+    std::vector<std::uint8_t> buffer(1U << 16U);
+    for (std::int64_t offset = 0;;) {
+        const std::size_t count = file.read(offset, std::as_writable_bytes(std::span(buffer))).size();
+        JxlDecoderSetInput(decoder.get(), buffer.data(), count);
+        const JxlDecoderStatus status = JxlDecoderProcessInput(decoder.get());
+        const std::size_t used = count - JxlDecoderReleaseInput(decoder.get());
+        if (status != JXL_DEC_NEED_MORE_INPUT || used == 0)
+            break;
+        offset += static_cast<std::int64_t>(used);
+    }
+    JxlBasicInfo info{};
+    JxlDecoderGetBasicInfo(decoder.get(), &info);
+    return {.premultiplied = info.alpha_premultiplied != 0, .heldBytesPerPixel = 16};
 }
 
 Size sizeOfDirectory(TIFF* tiff) {
@@ -137,6 +159,8 @@ FormatDetails detailsOf(const std::string& path, FileFormat format) {
         return pngDetails(path);
     case FileFormat::heif:
         return heifDetails(path);
+    case FileFormat::jpegXl:
+        return jpegXlDetails(path);
     case FileFormat::tiff:
         return tiffDetails(path);
     case FileFormat::jpeg:

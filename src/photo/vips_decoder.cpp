@@ -49,7 +49,8 @@ public:
         : path_(std::move(path)), format_(format),
           failure_(std::string("the ") + loaderOf(format).name +
                    " file is damaged, or of a kind that cannot be read"),
-          details_(detailsOf(path_, format)), unread_(load({})), size_{unread_->Xsize, unread_->Ysize} {
+          details_(detailsOf(path_, format)), cutOff_(format == FileFormat::webp && isCutOffWebp(path_)),
+          unread_(loadFirst()), size_{unread_->Xsize, unread_->Ysize} {
         checkImageSize(size_, details_.heldBytesPerPixel);
         // These two decoders have turned the pixels already.
         if (format != FileFormat::heif && format != FileFormat::jpegXl)
@@ -67,7 +68,12 @@ public:
     Orientation orientation() const override { return orientation_; }
     bool readsRegions(int /*sourceMip*/) const override { return !details_.levels.empty(); }
     std::string dateTaken() const override { return date_; }
-    std::string warning() const override { return warning_; }
+
+    std::string warning() const override {
+        return cutOff_ ? std::string("the ") + loaderOf(format_).name +
+                             " file is cut off or damaged; it is shown as far as it goes"
+                       : "";
+    }
 
     int sourceMip(int mip) const override {
         if (details_.levels.empty())
@@ -92,10 +98,8 @@ public:
         int done = picture.read({0, 0, size_}, [&](const Pixel* row) { rows.row(row); });
         if (done == 0)
             throw std::runtime_error(failure_);
-        if (done < size_.height)
-            warning_ = std::string("the ") + loaderOf(format_).name +
-                       " file is cut off or damaged; it is shown as far as it goes";
-        for (const std::vector<Pixel> grey(static_cast<std::size_t>(size_.width), makePixel(128, 128, 128));
+        cutOff_ = cutOff_ || done < size_.height;
+        for (const std::vector<Pixel> grey(static_cast<std::size_t>(size_.width), missingPixel);
              done < size_.height; ++done)
             rows.row(grey.data());
     }
@@ -103,7 +107,21 @@ public:
 private:
     using Level = FormatDetails::Level;
 
+    VipsImagePtr loadFirst() {
+        try {
+            return load({});
+        } catch (const std::runtime_error&) {
+            // The GIF loader finds a cut with the header, and not among the rows.
+            if (format_ != FileFormat::gif)
+                throw;
+            cutOff_ = true;
+            return load({});
+        }
+    }
+
     VipsImagePtr load(const Level& level) const {
+        if (cutOff_ && format_ == FileFormat::webp)
+            return loadCutOffWebp(path_, failure_);
         const char* operation = loaderOf(format_).operation;
         if (vips_type_find("VipsOperation", operation) == 0)
             throw std::runtime_error(std::string("this libvips was built without ") + loaderOf(format_).name);
@@ -117,7 +135,9 @@ private:
                                  level.subDirectory, nullptr);
             const bool limited = format_ == FileFormat::png || format_ == FileFormat::heif;
             return vips_call(operation, path, out, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
-                             VIPS_FAIL_ON_TRUNCATED, limited ? "unlimited" : "memory", TRUE, nullptr);
+                             cutOff_ && format_ == FileFormat::gif ? VIPS_FAIL_ON_NONE
+                                                                   : VIPS_FAIL_ON_TRUNCATED,
+                             limited ? "unlimited" : "memory", TRUE, nullptr);
         });
     }
 
@@ -163,11 +183,11 @@ private:
     FileFormat format_;
     std::string failure_;
     FormatDetails details_;
+    bool cutOff_;
     VipsImagePtr unread_;
     Size size_;
     Orientation orientation_;
     std::string date_;
-    std::string warning_;
     std::mutex mutex_;
     std::map<const Level*, VipsPicture> levels_;
 };

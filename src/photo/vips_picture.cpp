@@ -75,6 +75,11 @@ VipsPicture::VipsPicture(VipsImagePtr loaded, const FormatDetails& details, cons
                         kind == VIPS_INTERPRETATION_RGB);
     const bool grey = image_->Bands < 3;
 
+    if (details.premultiplied && vips_image_hasalpha(image_.get()) != 0) {
+        const VipsBandFormat format = image_->BandFmt;
+        apply([](VipsImage* in, VipsImage** out) { return vips_unpremultiply(in, out, nullptr); });
+        apply([&](VipsImage* in, VipsImage** out) { return vips_cast(in, out, format, nullptr); });
+    }
     if (image_->Bands > 4 && kind != VIPS_INTERPRETATION_CMYK)
         apply([](VipsImage* in, VipsImage** out) { return vips_extract_band(in, out, 0, "n", 3, nullptr); });
     if (!space.isSrgb()) {

@@ -8,6 +8,13 @@
 
 namespace megatex {
 
+/// Stands for what a cut-off file lacks.
+inline constexpr Pixel missingPixel = makePixel(128, 128, 128);
+
+bool isCutOffWebp(const std::string& path);
+/// As much of the first frame as is there.
+VipsImagePtr loadCutOffWebp(const std::string& path, const std::string& failure);
+
 /// An image from a libvips loader, read as rows of sRGB pixels on the calling thread.
 class VipsPicture {
 public:
