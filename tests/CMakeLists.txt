@@ -87,3 +87,14 @@ set_target_properties(faulty_reads PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
 target_sources(program_tests PRIVATE isolation_test.cpp samples_test.cpp)
 add_dependencies(program_tests faulty_reads)
 add_dependencies(viewer_tests faulty_reads)
+
+if(MEGATEX_LIBFUZZER)
+  add_executable(megatex-fuzz fuzz.cpp support/files.cpp)
+  megatex_configure(megatex-fuzz)
+  target_compile_definitions(megatex-fuzz PRIVATE MEGATEX_LIBFUZZER MEGATEX_PROGRAM="")
+  target_link_libraries(megatex-fuzz PRIVATE -fsanitize=fuzzer test_support megatex::app megatex::film)
+else()
+  # Not with the photo tests: it forks, which must come before libvips starts threads.
+  megatex_tests(fuzz LIBRARIES megatex::app megatex::film SOURCES fuzz.cpp support/files.cpp)
+  target_compile_definitions(fuzz_tests PRIVATE MEGATEX_PROGRAM="$<TARGET_FILE:megatex>")
+endif()
