@@ -35,10 +35,13 @@ std::string takeLine(std::string_view& text) {
 /// A layout, a filter, a column to sort and group by, and a table, one after the other.
 void fuzzTable(std::string_view input) {
     static app::Options options = [] {
-        for (const char* name : {"in/a.jpg", "in/b.jpg", "in/caf\xc3\xa9.jpg", "in/sub/a.jpg", "in/sub/7.jpg"})
+        for (const char* name :
+             {"in/a.jpg", "in/b.jpg", "in/caf\xc3\xa9.jpg", "in/sub/a.jpg", "in/sub/7.jpg"})
             writeFile(scratch() / name, jpegOf(solid({3, 2}, red)));
         return app::Options{.inputs = {scratch() / "in"}, .metadata = {scratch() / "table.csv"}};
     }();
+    // Notes on unmatched rows would drown what matters, which bypasses this stream.
+    [[maybe_unused]] static std::FILE* const nowhere = stderr = std::fopen("/dev/null", "we");
     static const auto workers = app::startWorkers();
     static app::Session session(options, *workers);
     const auto kind = static_cast<unsigned char>(takeLine(input)[0]);
@@ -80,9 +83,11 @@ void fuzzCache(std::string_view input) {
             cache.read(lookups);
             const std::optional<Pages>& pages = lookups[0].pages;
             require(!pages || pages->satisfies(lookups[0].request));
-            for (int mip = pages ? pages->mips.finest : 0; pages && format == PageFormat::bc7 && mip <= pages->mips.coarsest; ++mip) {
+            for (int mip = pages ? pages->mips.finest : 0;
+                 pages && format == PageFormat::bc7 && mip <= pages->mips.coarsest; ++mip) {
                 const Size size = mipSize(pages->size, mip);
-                expandPage(pages->page(mip, format), size, Bytes(encodedBytes(size, PageFormat::rgba8)).data());
+                expandPage(pages->page(mip, format), size,
+                           Bytes(encodedBytes(size, PageFormat::rgba8)).data());
             }
         }
     }
@@ -92,7 +97,8 @@ void fuzzCache(std::string_view input) {
 /// A film's index, as the cache or a worker gives it.
 void fuzzSurvey(std::string_view input) {
     const ByteView bytes = bytesOf(input);
-    FilmSource film(scratch().path(), {.from = 0.1, .every = 2}, {}, {}, [&] { return Bytes(bytes.begin(), bytes.end()); });
+    FilmSource film(scratch().path(), {.from = 0.1, .every = 2}, {}, {},
+                    [&] { return Bytes(bytes.begin(), bytes.end()); });
     for (std::uint32_t image = 0; image < film.imageCount(); ++image) {
         const PageSource::Run run = film.runOf(image);
         require(image - run.first < run.count && run.first + run.count <= film.imageCount());
@@ -141,29 +147,36 @@ std::vector<std::string> seeds() {
             bytes += littleEndian(value, 4);
         return bytes;
     };
-    const std::string table = "filename,x,y,when,tags\na.jpg,1e300,2,2024-03-31 10:00+01,p|q\nsub/a.jpg,-1.5,1e-300,"
-                              "1890,\"a \"\"b\"\"\"\ncafe\xcc\x81,3,n/a,2001-02,\nb,3,7,,q\n";
-    std::vector<std::string> all{"\0\0\nid!=2\nid:desc\nTitle\rid;n;day\ra;1.234,5;31.12.1999\rb;2,5;1.2.2000\r"s,
-                                 "\0\0\n\n\n\xff\xfei\0d\0\t\0n\0\n\0b\0\t\0001\0"s};
-    for (const char* query : {"\1\nwhen>=1890\nx\n", "\2\n\ntags\n", "\3\nx>-9\nx\n", "\3\ntags!=z\nwhen\n", "\4\n\n\n", "\x82\n\ny\n"})
+    const std::string table =
+        "filename,x,y,when,tags\na.jpg,1e300,2,2024-03-31 10:00+01,p|q\nsub/a.jpg,-1.5,1e-300,"
+        "1890,\"a \"\"b\"\"\"\ncafe\xcc\x81,3,n/a,2001-02,\nb,3,7,,q\n";
+    std::vector<std::string> all{
+        "\0\0\nid!=2\nid:desc\nTitle\rid;n;day\ra;1.234,5;31.12.1999\rb;2,5;1.2.2000\r"s,
+        "\0\0\n\n\n\xff\xfei\0d\0\t\0n\0\n\0b\0\t\0001\0"s};
+    for (const char* query : {"\1\nwhen>=1890\nx\n", "\2\n\ntags\n", "\3\nx>-9\nx\n", "\3\ntags!=z\nwhen\n",
+                              "\4\n\n\n", "\x82\n\ny\n"})
         all.push_back("\0"s + query + table);
     for (const std::size_t bytes : {48, 84})
-        all.push_back("\1a\0b\0\n\0"s + words({static_cast<std::uint32_t>(12 + bytes), 1, 0, 8, 8, 0}) + std::string(bytes, '\x40'));
+        all.push_back("\1a\0b\0\n\0"s + words({static_cast<std::uint32_t>(12 + bytes), 1, 0, 8, 8, 0}) +
+                      std::string(bytes, '\x40'));
 
-    run(scratch(), "ffmpeg -v error -y -f lavfi -i testsrc=s=16x16:r=10:d=1 -g 4 -c:v libx264 a.mp4 -frames:v 1 a.bmp "
-                   "-frames:v 1 -pix_fmt pal8 b.bmp -frames:v 1 -color_primaries bt2020 -color_trc gamma28 a.png && "
-                   "vips black a.tif[tile,tile-width=16,tile-height=16,pyramid,subifd,compression=deflate] 64 32");
+    run(scratch(),
+        "ffmpeg -v error -y -f lavfi -i testsrc=s=16x16:r=10:d=1 -g 4 -c:v libx264 a.mp4 -frames:v 1 a.bmp "
+        "-frames:v 1 -pix_fmt pal8 b.bmp -frames:v 1 -color_primaries bt2020 -color_trc gamma28 a.png && "
+        "vips black a.tif[tile,tile-width=16,tile-height=16,pyramid,subifd,compression=deflate] 64 32");
     all.push_back("\2" + std::string(textOf(surveyFilm(scratch() / "a.mp4"))));
     const std::string small = jpegOf(scene({16, 8}), 50);
     all.push_back("\3" + withExif(small, 6));
     // A header that claims enough pixels for the thumbnail to be used.
-    all.push_back("\3" + withExif(std::string(small).replace(small.find("\xff\xc0") + 5, 4, "\4\0\4\0"s), 3, small));
+    all.push_back("\3" +
+                  withExif(std::string(small).replace(small.find("\xff\xc0") + 5, 4, "\4\0\4\0"s), 3, small));
     for (const char* name : {"a.bmp", "b.bmp", "a.png", "a.tif"})
         all.push_back("\4" + readFile(scratch() / name));
     return all;
 }
 
-/// Returns whether the input was accepted. A refusal must be a runtime_error, whose message is meant for users.
+/// Returns whether the input was accepted. A refusal must be a runtime_error, whose message is meant for
+/// users.
 bool fuzz(std::string_view input) {
     try {
         if (!input.empty())
@@ -204,9 +217,12 @@ TEST(Fuzz, SeedsAreAcceptedAndTheirMutationsDoNoHarm) {
         EXPECT_TRUE(fuzz(seed)) << testing::PrintToString(seed);
         for (int round = 0; round < 150; ++round) {
             std::string input = seed;
-            const auto place = [&] { return static_cast<std::size_t>(random.between(1, static_cast<int>(input.size()))); };
+            const auto place = [&] {
+                return static_cast<std::size_t>(random.between(1, static_cast<int>(input.size())));
+            };
             for (int edits = random.between(1, 4); edits > 0; --edits) {
-                const std::string piece = random.oneIn(3) ? input.substr(place(), random.between(0, 8)) : littleEndian(random.between(0, 255), 1);
+                const std::string piece = random.oneIn(3) ? input.substr(place(), random.between(0, 8))
+                                                          : littleEndian(random.between(0, 255), 1);
                 input.replace(place(), 1, piece);
             }
             fuzz(input);

@@ -158,6 +158,12 @@ TEST_F(Photo, PremultipliedAlphaIsNotAppliedTwice) {
         EXPECT_TRUE(near(shown(folder / name).at(9, 9), makePixel(200, 100, 50, 128), 5)) << name;
 }
 
+TEST_F(Photo, SixteenBitAlphaSurvivesAProfile) {
+    savePicture(folder, "a.png", solid({8, 8}, makePixel(200, 100, 50, 128)));
+    run(folder, "vips colourspace a.png deep.png[profile=srgb,bitdepth=16] rgb16");
+    EXPECT_TRUE(near(shown(folder / "deep.png").at(1, 1), makePixel(200, 100, 50, 128), 2));
+}
+
 TEST_F(Photo, NoNameMeansAnythingToADecoder) {
     for (const char* kind : {"a.jpg", "a.png", "a.tif", "a.webp", "a.gif", "a.heic", "a.jxl", "a.jp2"}) {
         const std::string bytes = readFile(savePicture(folder, kind, solid({64, 64}, blue)));

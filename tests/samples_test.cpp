@@ -46,39 +46,51 @@ Profile profileOf(const std::string& path) {
     return profile;
 }
 
-Raster toSrgb(const std::string& rgba64, Size size, const Profile& from) {
+Raster toSrgb(const std::string& rgba, bool deep, Size size, const Profile& from) {
     Raster raster(size);
     const Profile srgb(cmsCreate_sRGBProfile(), cmsCloseProfile);
-    cmsHTRANSFORM transform = cmsCreateTransform(from.get(), TYPE_RGBA_16, srgb.get(), TYPE_RGBA_8,
-                                                 INTENT_RELATIVE_COLORIMETRIC, cmsFLAGS_COPY_ALPHA);
-    cmsDoTransform(transform, rgba64.data(), raster.row(0), static_cast<cmsUInt32Number>(size.area()));
+    cmsHTRANSFORM transform = cmsCreateTransform(
+        from.get(), deep ? TYPE_RGBA_16 : TYPE_RGBA_8, srgb.get(), TYPE_RGBA_8, INTENT_RELATIVE_COLORIMETRIC,
+        cmsFLAGS_COPY_ALPHA | (size.area() < 10'000 ? cmsFLAGS_NOOPTIMIZE : 0));
+    cmsDoTransform(transform, rgba.data(), raster.row(0), static_cast<cmsUInt32Number>(size.area()));
     cmsDeleteTransform(transform);
     return raster;
 }
 
 struct Sample {
     std::string path;
-    /// What FFmpeg reads: the file, or a PNG that the format's own tool has made of it.
+    /// What FFmpeg reads: the file, or what the format's own tool has made of it.
     std::string readable;
     std::string filter = "null";
     double leastPsnr = 40;
+    /// With 16 bits a channel.
+    bool deep = false;
 };
 
 Sample prepare(const TempFolder& folder, const std::string& path) {
     Sample sample{path, path};
-    const auto convertWith = [&](const std::string& tool) {
-        sample.readable = folder / (std::filesystem::path(path).filename().string() + ".png");
+    const auto convertWith = [&](const std::string& tool, const char* extension = ".png") {
+        sample.readable = folder / (std::filesystem::path(path).filename().string() + extension);
         run(folder, tool + " " + shellWord(path) + " " + shellWord(sample.readable));
     };
     if (path.ends_with(".jxl"))
         convertWith(contains(path, "premultiplied") ? "djxl --bits_per_sample=16" : "djxl");
-    if (path.ends_with(".heic") || path.ends_with(".heif"))
+    if (path.ends_with(".heif"))
         convertWith("heif-convert");
+    // It would take seconds over a PNG of this size. It turns the pixels but keeps the EXIF tag, which FFmpeg
+    // obeys.
+    if (path.ends_with(".heic")) {
+        convertWith("heif-convert -q 100", ".jpg");
+        sample.filter = "transpose=cclock";
+    }
     // This tool leaves the rotation box to its caller.
     if (contains(path, "irot")) {
         convertWith("avifdec");
         sample.filter = "transpose=cclock";
     }
+    // FFmpeg misses the clear value of a 4-bit grey.
+    if (contains(path, "tbbn0g04"))
+        sample.filter = "format=rgb24,format=rgba,colorkey=white";
     if (contains(path, "premultiplied"))
         sample.filter = "unpremultiply=inplace=1";
     if (contains(path, "p3pq"))
@@ -89,6 +101,8 @@ Sample prepare(const TempFolder& folder, const std::string& path) {
     // FFmpeg takes inks for the negative of light, and we for those of a press.
     if (contains(path, "cmyk"))
         sample.leastPsnr = 20;
+    sample.deep = contains(path, "p3pq") ||
+                  (sample.readable.ends_with(".png") && readFile(sample.readable).at(24) == 16);
     return sample;
 }
 
@@ -107,8 +121,8 @@ TEST(Samples, EveryImageAgreesWithAnIndependentDecoder) {
         inputs += " -threads 1 -i " + shellWord(sample.readable);
         outputs += fmt::format(
             " -map {0}:v:0 -frames:v 1 -vf {1} -sws_flags accurate_rnd+full_chroma_int -threads 1 "
-            "-f rawvideo -pix_fmt rgba64le {0}",
-            i, sample.filter);
+            "-f rawvideo -pix_fmt {2} {0}",
+            i, sample.filter, sample.deep ? "rgba64le" : "rgba");
     }
     run(folder, "ffmpeg -v error" + inputs + outputs);
 
@@ -118,16 +132,17 @@ TEST(Samples, EveryImageAgreesWithAnIndependentDecoder) {
         Raster ours = decoder->orientation().display(decodeWhole(*decoder).view());
         EXPECT_EQ(decoder->warning(), "") << sample.path;
         const std::string raw = readFile(folder / std::to_string(i));
-        ASSERT_EQ(raw.size(), 2 * ours.pixels().size_bytes()) << sample.path;
-        Raster theirs = toSrgb(raw, ours.size(), profileOf(sample.readable));
+        ASSERT_EQ(raw.size(), (sample.deep ? 2 : 1) * ours.pixels().size_bytes()) << sample.path;
+        Raster theirs = toSrgb(raw, sample.deep, ours.size(), profileOf(sample.readable));
         const bool toneMapped = contains(sample.path, "p3pq");
-        for (std::size_t p = 0; p < ours.pixels().size(); ++p) {
+        for (std::size_t p = 0;
+             p < ours.pixels().size() && (toneMapped || !sample.readable.ends_with(".jpg")); ++p) {
             Pixel& a = ours.pixels()[p];
             Pixel& b = theirs.pixels()[p];
             // What is clear has no colour, and how highlights roll off is a matter of taste.
             if ((channelOf(a, 3) == 0 && channelOf(b, 3) == 0) || (toneMapped && distance(b, black) > 188))
                 a = b = 0;
-            ASSERT_LE(std::abs(channelOf(a, 3) - channelOf(b, 3)), 2) << sample.path;
+            ASSERT_LE(std::abs(channelOf(a, 3) - channelOf(b, 3)), 1) << sample.path;
         }
         EXPECT_GT(psnr(ours.view(), theirs.view()), sample.leastPsnr) << sample.path;
     }

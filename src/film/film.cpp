@@ -139,7 +139,7 @@ double FilmSource::timeOf(std::uint32_t image) const {
 }
 
 Size FilmSource::frameSize() const {
-    return state_->index.presentation.orientation.apply(state_->index.presentation.size);
+    return Orientation(state_->index.presentation.orientation).apply(state_->index.presentation.size);
 }
 
 const std::string& FilmSource::warning() const {

@@ -25,7 +25,7 @@ public:
           fetchPreview_(std::move(fetchPreview)) {}
 
     Size storedSize() const override { return presentation_.size; }
-    Orientation orientation() const override { return presentation_.orientation; }
+    Orientation orientation() const override { return Orientation(presentation_.orientation); }
     int sourceMip(int mip) const override;
     void decode(int sourceMip, Rect region, RowReceiver& rows) override;
     std::string warning() const override {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <sys/stat.h>
 
@@ -159,6 +160,20 @@ bool takeList(ByteView& bytes, std::vector<T>& list) {
     return std::ranges::all_of(list, [&](T& item) { return take(bytes, item); });
 }
 
+bool isSound(const FrameIndex& index) {
+    const auto& keys = index.keyframes;
+    const auto outOfOrder = [](const FrameIndex::Keyframe& a, const FrameIndex::Keyframe& b) {
+        return a.frame >= b.frame || a.packet >= b.packet;
+    };
+    const Size size = index.presentation.size;
+    return !size.empty() && size.longest() <= maxImageSide && !keys.empty() && keys[0].frame == 0 &&
+           keys.back().frame < index.times.size() && keys.back().packet < index.frameOfPacket.size() &&
+           std::ranges::adjacent_find(keys, outOfOrder) == keys.end() &&
+           std::ranges::all_of(
+               index.times, [](double time) { return std::isfinite(time); }) &&
+           std::ranges::is_sorted(index.times);
+}
+
 } // namespace
 
 void sendNumbered(Codec& codec, AVPacket& packet, std::uint32_t number) {
@@ -222,8 +237,7 @@ std::size_t FrameIndex::keyframeOf(std::uint32_t frame) const {
 Bytes FrameIndex::serialise() const {
     Bytes bytes{static_cast<std::byte>(damaged)};
     append(bytes, version);
-    append(bytes, presentation.size);
-    append(bytes, presentation.orientation);
+    append(bytes, presentation);
     appendList(bytes, frameOfPacket);
     appendList(bytes, times);
     appendList(bytes, keyframes);
@@ -233,10 +247,9 @@ Bytes FrameIndex::serialise() const {
 std::optional<FrameIndex> FrameIndex::parse(std::span<const std::byte> bytes) {
     FrameIndex index;
     std::uint8_t damaged = 0;
-    if (!take(bytes, damaged) || !take(bytes, index.version) || !take(bytes, index.presentation.size) ||
-        !take(bytes, index.presentation.orientation) || !takeList(bytes, index.frameOfPacket) ||
-        !takeList(bytes, index.times) || !takeList(bytes, index.keyframes) || index.keyframes.empty() ||
-        index.keyframes[0].frame != 0)
+    if (!take(bytes, damaged) || !take(bytes, index.version) || !take(bytes, index.presentation) ||
+        !takeList(bytes, index.frameOfPacket) || !takeList(bytes, index.times) ||
+        !takeList(bytes, index.keyframes) || !isSound(index))
         return std::nullopt;
     index.damaged = damaged != 0;
     return index;

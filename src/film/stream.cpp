@@ -31,12 +31,12 @@ const std::int32_t* displayMatrixOf(const AVStream& stream) {
 }
 
 /// The matrix takes a stored point (x, y) to (m0 x + m3 y, m1 x + m4 y).
-Orientation orientationOf(const std::int32_t* m) {
+int orientationOf(const std::int32_t* m) {
     if (m == nullptr)
-        return {};
+        return 1;
     if (std::abs(static_cast<double>(m[0])) >= std::abs(static_cast<double>(m[1])))
-        return Orientation(m[0] >= 0 ? (m[4] >= 0 ? 1 : 4) : (m[4] >= 0 ? 2 : 3));
-    return Orientation(m[1] > 0 ? (m[3] > 0 ? 5 : 6) : (m[3] > 0 ? 8 : 7));
+        return m[0] >= 0 ? (m[4] >= 0 ? 1 : 4) : (m[4] >= 0 ? 2 : 3);
+    return m[1] > 0 ? (m[3] > 0 ? 5 : 6) : (m[3] > 0 ? 8 : 7);
 }
 
 } // namespace

@@ -34,7 +34,8 @@ using Frame = std::shared_ptr<const AVFrame>;
 struct Presentation {
     /// With square pixels, before it is turned.
     Size size;
-    Orientation orientation;
+    /// As EXIF numbers it.
+    int orientation = 1;
 };
 
 using OnPacket = std::function<void()>;

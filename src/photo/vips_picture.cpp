@@ -96,14 +96,16 @@ VipsPicture::VipsPicture(VipsImagePtr loaded, const FormatDetails& details, cons
         profile_ = icc.empty() ? nullptr : ColorProfile::find(icc, grey);
         return;
     }
+    // The depth is reduced afterwards, since the transform would clip 16-bit alpha and not scale it.
     VipsImage* converted = nullptr;
     const char* fallback = kind == VIPS_INTERPRETATION_CMYK ? "cmyk" : grey ? "sgrey" : "srgb";
     if ((kind == VIPS_INTERPRETATION_CMYK || !icc.empty()) &&
         vips_icc_transform(image_.get(), &converted, "srgb", "embedded", TRUE, "input_profile", fallback,
                            "intent", VIPS_INTENT_RELATIVE, "black_point_compensation",
-                           kind == VIPS_INTERPRETATION_CMYK ? TRUE : FALSE, "depth", 8, nullptr) == 0)
+                           kind == VIPS_INTERPRETATION_CMYK ? TRUE : FALSE, "depth",
+                           image_->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8, nullptr) == 0)
         image_.reset(converted);
-    else if (vips_colourspace_issupported(image_.get()) != 0)
+    if (vips_colourspace_issupported(image_.get()) != 0)
         apply([](VipsImage* in, VipsImage** out) {
             return vips_colourspace(in, out, VIPS_INTERPRETATION_sRGB, nullptr);
         });
