@@ -1,4 +1,5 @@
 // What bench/run cannot time from outside the program, and the inputs that it needs.
+#include "landscape.hpp"
 #include "support.hpp"
 
 #include "host/painter.hpp"
@@ -252,13 +253,15 @@ int main(int count, char** values) {
             benchTour(arguments[2]);
         } else if (arguments.size() == 3 && arguments[0] == "table") {
             benchTable(arguments[1], arguments[2]);
+        } else if (arguments.size() == 4 && arguments[0] == "mountains") {
+            writeMountains(arguments[1], arguments[2], std::stoi(arguments[3]));
         } else if (arguments.size() == 6 && arguments[0] == "generate") {
             generateJpegs(readPhotographs(arguments[1]), arguments[2],
                           static_cast<std::uint32_t>(std::stoul(arguments[3])),
                           {std::stoi(arguments[4]), std::stoi(arguments[5])});
         } else {
             std::puts("usage: megatex-bench-cpu bc7 PHOTOS | previews FOLDER_OR_FILM | frame FILM N | tour "
-                      "PHOTOS NEW.tif | table CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT");
+                      "PHOTOS NEW.tif | table CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT | mountains PHOTOS NEW.bin SIDE");
             return 2;
         }
         return 0;

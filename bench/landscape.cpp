@@ -95,4 +95,19 @@ std::shared_ptr<HeightSource> mountains(const std::string& folder, Size size) {
     return std::make_shared<Mountains>(ridgedNoise(), size);
 }
 
+void writeMountains(const std::string& folder, const std::string& path, int side) {
+    const std::shared_ptr<HeightSource> source = mountains(folder, {side, side});
+    std::ofstream file(path, std::ios::binary);
+    std::vector<float> row(static_cast<std::size_t>(side));
+    for (int z = 0; z < side; ++z) {
+        source->read({0, z, {side, 1}}, row);
+        file.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(std::span(row).size_bytes()));
+    }
+    std::ofstream header(path + ".hdr");
+    header << "ENVI\nsamples = " << side << "\nlines = " << side << "\nbands = 1\ndata type = 4\nbyte order = 0\n"
+           << "map info = {UTM, 1, 1, 300000, 5000000, " << source->spacing().east << ", " << source->spacing().south << ", 10, North, WGS-84}\n";
+    if (!file.flush() || !header.flush())
+        throw std::runtime_error("cannot write " + path);
+}
+
 } // namespace megatex::bench

@@ -10,4 +10,7 @@ namespace megatex::bench {
 /// otherwise ridged noise at 30 m.
 std::shared_ptr<HeightSource> mountains(const std::string& folder, Size size);
 
+/// A square of them as raw floats, with the ENVI header by which GDAL reads them.
+void writeMountains(const std::string& folder, const std::string& path, int side);
+
 } // namespace megatex::bench

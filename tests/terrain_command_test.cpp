@@ -40,7 +40,7 @@ TEST_F(TerrainCommand, AMapHasTheSourcesHeightsAndPlaceWithAnyCache) {
 
 TEST_F(TerrainCommand, TheCameraIsInTheFilesCoordinatesWithTrueHeights) {
     saveDem([](int x, int z) { return 1000 + 2 * x + z; });
-    // Sample 100, 50 is at 1250 m. Straight down from 500 m above it, the picture's top is 500 m north.
+    // The target is sample 100, 50.
     EXPECT_EQ(megatex("terrain dem.tif --heights h.tif --size 101x101 --eye 500505,4999000,1900 --target 501005,4999495,1250 --exaggeration 3").status, 0);
     EXPECT_NEAR(loadHeights(folder, "h.tif").at(50 * 101 + 50), 1250, 0.1);
     EXPECT_EQ(megatex("terrain dem.tif --heights h.tif --size 101x101 --eye 501005,4999495,1750 --target 501005,4999495,0 --fov 90").status, 0);

@@ -86,14 +86,14 @@ double worstError(const std::shared_ptr<Heightfield>& field, unsigned count) {
     TerrainPainter painter(context(), field, {});
     double worst = 0;
     forSeeds(count, [&](Random& random) {
-        TerrainView view = randomView(random, *field, {144, 96});
+        TerrainView view = randomView(random, *field, {640, 360});
         view.exaggeration = 1;
         const TerrainPainter::Picture drawn = draw(painter, view);
         const Vec3 forward = unit(view.target - view.eye);
         const double focal = view.picture.height / 2.0 / std::tan(view.fov * std::numbers::pi / 360);
         const auto onScreen = [&](Vec3 point) { return (point - view.eye) * (focal / dot(point - view.eye, forward)); };
-        for (int y = 0; y < view.picture.height; y += 2) {
-            for (int x = y % 3; x < view.picture.width; x += 3) {
+        for (int y = 0; y < view.picture.height; y += 4) {
+            for (int x = y % 5; x < view.picture.width; x += 5) {
                 const Ray ray = view.rayThrough(*field, x + 0.5, y + 0.5);
                 // A level ray's height does not say where it ended.
                 if (std::isnan(heightIn(drawn, x, y)) || std::abs(ray.along.z) < 0.01)
@@ -108,12 +108,16 @@ double worstError(const std::shared_ptr<Heightfield>& field, unsigned count) {
     return worst;
 }
 
+std::shared_ptr<HeightSource> realSource() {
+    return std::make_shared<ElevationSource>(std::vector{sharedData("terrain/N44W072.hgt")});
+}
+
 std::shared_ptr<Ground> realGround() {
-    ElevationSource source({sharedData("terrain/N44W072.hgt")});
+    const std::shared_ptr<HeightSource> source = realSource();
     // The Presidential Range.
     const Rect part{640, 700, {400, 380}};
-    const auto ground = std::make_shared<Ground>(part.size, [](int, int) { return 0; }, source.spacing());
-    source.read(part, ground->heights);
+    const auto ground = std::make_shared<Ground>(part.size, [](int, int) { return 0; }, source->spacing());
+    source->read(part, ground->heights);
     return ground;
 }
 
@@ -124,12 +128,12 @@ TEST(Terrain, HasNoCracksWhateverIsResident) {
 TEST(Terrain, RealMountainsHaveNoCracksAndAreWithinAPixel) {
     SKIP_WITHOUT_SHARED_DATA();
     expectNoCracks(realGround(), cameras(100));
-    EXPECT_LE(worstError(fieldOf(realGround(), 128), cameras(100) / 10), 1);
+    EXPECT_LE(worstError(fieldOf(realSource(), 128), cameras(100) / 20), 1);
 }
 
 TEST(Terrain, IsWithinAPixelOfTheTrueSurface) {
-    const auto ridges = [](int x, int z) { return roughHeight(x % 150, z + 200); };
-    EXPECT_LE(worstError(fieldOf(std::make_shared<Ground>(Size{150, 330}, ridges)), cameras(100) / 10), 1);
+    const auto ridges = [](int x, int z) { return roughHeight(-x, z); };
+    EXPECT_LE(worstError(fieldOf(std::make_shared<Ground>(Size{600, 700}, ridges)), cameras(100) / 20), 1);
 }
 
 TEST(Terrain, AMapAtItsOwnSizeIsTheSourceEvenInTooLittleMemory) {

@@ -1,6 +1,7 @@
 // The real window under Xvfb, driven by real key and mouse events.
-#include "support/files.hpp"
+#include "support/rasters.hpp"
 
+#include <cmath>
 #include <thread>
 
 namespace megatex::test {
@@ -32,16 +33,16 @@ protected:
         return false;
     }
 
-    void open(const std::string& arguments, const std::string& before = {}) {
+    void open(const std::string& arguments, const std::string& before = {}, const char* command = "view") {
         std::filesystem::remove(folder / "status");
-        run(folder, "( (" + display_ + before + program() + " view --size 640x400 --stats stats.json " +
+        run(folder, "( (" + display_ + before + program() + " " + command + " --size 640x400 --stats stats.json " +
                         arguments +
                         " >out 2>err & echo $! >viewer; wait $!; echo $? >status) >/dev/null 2>&1 &)");
     }
 
     /// Returns what the viewer wrote to standard output.
     std::string quit(const std::string& statusAndErrors = "0\n") {
-        send("key q");
+        send(quitKey_);
         EXPECT_TRUE(eventually([&] { return readFile(folder / "status").ends_with('\n'); }));
         EXPECT_EQ(readFile(folder / "status") + readFile(folder / "err"), statusAndErrors);
         return readFile(folder / "out");
@@ -73,6 +74,7 @@ protected:
     }
 
     std::string display_;
+    std::string quitKey_ = "key q";
 };
 
 TEST_F(WindowTest, PansZoomsStepsAndResizes) {
@@ -180,6 +182,30 @@ TEST_F(WindowTest, AFilmPlaysAndAnIdleWindowDrawsNothing) {
     std::this_thread::sleep_for(1s);
     EXPECT_LE(std::stoi(ticks()) - before, 2);
     quit();
+}
+
+TEST_F(WindowTest, TerrainOrbitsAndFliesAndItsCommandDrawsTheSameView) {
+    const Size size{150, 140};
+    saveHeights(folder, "dem.tif", size, [](int x, int z) { return 300 + 90 * std::sin(x / 11.0) * std::cos(z / 17.0); }, placedAt(size));
+    quitKey_ = "key ctrl+q";
+    open("dem.tif --background '#0000ff'", "", "terrain");
+    ASSERT_TRUE(eventually([&] { const Raster shot = screenshot(); return shot.at(2, 2) == blue && distance(shot.at(320, 240), blue) > 99; }));
+    send("mousemove 2 2");
+    const Raster first = settled();
+    EXPECT_EQ(first.at(30, 375), blue);
+    send("mousemove 320 220");
+    EXPECT_TRUE(eventually([&] { return screenshot().at(30, 375) != blue; })) << "the position under the cursor";
+    send("mousedown 1 mousemove 400 230 mouseup 1 click 4 keydown w sleep 0.2 keyup w key bracketleft");
+    settled();
+    send("key c");
+    const Raster shot = settled();
+    const std::string command = shell(display_ + "xclip -o -selection clipboard").out;
+    quit();
+    ASSERT_TRUE(command.starts_with("megatex terrain"));
+    EXPECT_EQ(megatex(command.substr(8)).status, 0) << command;
+    const Rect top{0, 0, {640, 340}};
+    EXPECT_LT(psnr(shot.view().part(top), first.view().part(top)), 20);
+    EXPECT_GT(psnr(shot.view().part(top), loadPicture(folder / "view.png").view().part(top)), 40);
 }
 
 } // namespace

@@ -61,6 +61,7 @@ public:
     Spacing spacing() const override;
     void read(Rect samples, std::span<float> heights) override;
     bool readsRegions() const override;
+    int blockRows() const override;
     std::optional<Identity> identity() const override;
 
 private:

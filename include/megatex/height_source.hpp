@@ -34,6 +34,9 @@ public:
     /// False if reading is only quick from top to bottom, as in a PNG. The cache then keeps every sample.
     virtual bool readsRegions() const { return true; }
 
+    /// How many rows are decoded together, as in a tiled TIFF. The survey then reads taller rectangles.
+    virtual int blockRows() const { return 1; }
+
     struct Identity {
         /// What the cache lists it as.
         std::string name;

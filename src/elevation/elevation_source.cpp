@@ -198,6 +198,10 @@ bool ElevationSource::readsRegions() const {
     return state_->all.size() > 1 || state_->all[0]->readsRegions;
 }
 
+int ElevationSource::blockRows() const {
+    return state_->all[0]->blockRows;
+}
+
 std::optional<HeightSource::Identity> ElevationSource::identity() const {
     return state_->stamp ? std::optional(Identity{nameOfAll(state_->all) + " (heights)", *state_->stamp}) : std::nullopt;
 }

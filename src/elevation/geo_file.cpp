@@ -115,6 +115,8 @@ void GeoFile::describe(GDALDatasetH dataset) {
         grid.transform = transform;
         grid.crs = wktOf(GDALGetSpatialRef(dataset));
     }
+    int blockColumns = 0;
+    GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &blockColumns, &blockRows);
     driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
     selfContained = driver == "GTiff" && GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS") == nullptr;
     readsRegions = std::ranges::find(sequentialDrivers, driver) == sequentialDrivers.end();

@@ -49,6 +49,7 @@ struct GeoFile {
     /// and open those with any driver.
     bool selfContained = false;
     bool readsRegions = true;
+    int blockRows = 1;
 };
 
 /// A hash of files and of whatever else shapes what is made of them.

@@ -1,5 +1,6 @@
 #include "elevation/height_file.hpp"
 
+#include <bit>
 #include <cfloat>
 #include <filesystem>
 #include <fstream>
@@ -12,6 +13,17 @@ namespace {
 
 /// Past any mountain on any planet, and far short of the huge floats that often mark holes.
 constexpr float mostMetres = 1e7F;
+
+/// It compares bits, since comparing floats would keep the loop from being vectorised.
+void markHoles(std::span<float> values, const std::array<float, 5>& marks, float most) {
+    const auto [a, b, c, d, e] = std::bit_cast<std::array<std::int32_t, 5>>(marks);
+    const auto limit = std::bit_cast<std::int32_t>(most);
+    for (float& value : values) {
+        const auto bits = std::bit_cast<std::int32_t>(value);
+        const int hole = int{(bits & INT32_MAX) > limit} | int{bits == a} | int{bits == b} | int{bits == c} | int{bits == d} | int{bits == e};
+        value = std::bit_cast<float>(hole != 0 ? std::bit_cast<std::int32_t>(NAN) : bits);
+    }
+}
 
 GDALDataType rawTypeOf(const GeoFile& file) {
     const std::string extension = CPLString(std::filesystem::path(file.path).extension().string()).tolower();
@@ -147,16 +159,8 @@ void HeightFile::read(Rect window, std::span<float> heights) const {
             }
         });
     }
-    const std::array holes = holes_;
-    const auto most = static_cast<float>((mostMetres + std::abs(offset_)) / std::abs(scale_));
-    for (float& height : heights) {
-        // Without branches, so that it vectorises.
-        int marks = std::abs(height) > most ? 1 : 0;
-        for (const float hole : holes)
-            marks |= height == hole ? 1 : 0;
-        height = marks != 0 ? NAN : height;
-    }
-    if (scale_ != 1 || offset_ != 0)
+    markHoles(heights, holes_, static_cast<float>((mostMetres + std::abs(offset_)) / std::abs(scale_)));
+if (scale_ != 1 || offset_ != 0)
         for (float& height : heights)
             height = static_cast<float>(height * scale_ + offset_);
     for (std::size_t i = 0; i < validity.size(); ++i)

@@ -12,6 +12,10 @@ inline std::array<float, 4> bilinearWeights(float across, float down) {
 
 /// The twin of the shaders' blendAround: NaN if the nearest height is, and other holes pull on nothing.
 inline float blendAround(const std::array<float, 4>& heights, float across, float down) {
+    const float top = heights[0] + across * (heights[1] - heights[0]);
+    const float bottom = heights[2] + across * (heights[3] - heights[2]);
+    if (const float whole = top + down * (bottom - top); !std::isnan(whole))
+        return whole;
     const std::array weights = bilinearWeights(across, down);
     float sum = 0;
     float weight = 0;

@@ -1,7 +1,5 @@
 #include "terrain/block.hpp"
 
-#include "terrain/blend.hpp"
-
 #include <megatex/terrain_atlas.hpp>
 
 #include <cmath>
@@ -37,21 +35,9 @@ Block::Block(const float* samples, std::size_t stride, Size valid, int tileBits)
         extend(&block[x], size, valid.height, size);
 }
 
-std::span<const float> Block::mip(int index) {
+void Block::reduceTo(int index) {
     while (std::ssize(mips_) <= index)
         mips_.push_back(reduceTerrainBlock(mips_.back(), 2 << tileBits_ >> mips_.size()));
-    return mips_[index];
-}
-
-float Block::heightAt(int mipIndex, float x, float z) {
-    const int size = 1 << (tileBits_ - mipIndex);
-    const float scale = static_cast<float>(size - 1) / static_cast<float>((1 << tileBits_) - 1);
-    const int column = std::min(static_cast<int>(x * scale), size - 2);
-    const int row = std::min(static_cast<int>(z * scale), size - 2);
-    const float across = x * scale - static_cast<float>(column);
-    const float down = z * scale - static_cast<float>(row);
-    const float* first = &mip(mipIndex)[row * size + column];
-    return blendAround({first[0], first[1], first[size], first[size + 1]}, across, down);
 }
 
 Pages Block::pages(MipRange mips) {

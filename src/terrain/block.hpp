@@ -1,6 +1,8 @@
 // One tile's heights.
 #pragma once
 
+#include "terrain/blend.hpp"
+
 #include <megatex/page_source.hpp>
 
 #include <array>
@@ -21,14 +23,27 @@ public:
     int tileBits() const { return tileBits_; }
     Size valid() const { return valid_; }
     /// Made on first use, down to 2x2.
-    std::span<const float> mip(int index);
+    std::span<const float> mip(int index) {
+        if (index >= std::ssize(mips_))
+            reduceTo(index);
+        return mips_[index];
+    }
 
     /// What the shaders read at a point given in samples: NaN if the nearest texel is.
-    float heightAt(int mipIndex, float x, float z);
+    float heightAt(int mipIndex, float x, float z) {
+        const int size = 1 << (tileBits_ - mipIndex);
+        const float scale = static_cast<float>(size - 1) / static_cast<float>((1 << tileBits_) - 1);
+        const int column = std::min(static_cast<int>(x * scale), size - 2);
+        const int row = std::min(static_cast<int>(z * scale), size - 2);
+        const float* first = &mip(mipIndex)[row * size + column];
+        return blendAround({first[0], first[1], first[size], first[size + 1]}, x * scale - static_cast<float>(column), z * scale - static_cast<float>(row));
+    }
 
     Pages pages(MipRange mips);
 
 private:
+    void reduceTo(int index);
+
     int tileBits_;
     Size valid_;
     std::vector<std::vector<float>> mips_;

@@ -24,7 +24,7 @@ constexpr std::uint64_t surveyBlob = 0;
 constexpr std::int64_t mostTilesPreferred = 300'000;
 constexpr std::int64_t mostTiles = 1 << 21;
 /// The survey reads this many samples at once, at most.
-constexpr int samplesInARead = 1 << 24;
+constexpr int samplesInARead = 1 << 23;
 constexpr std::size_t queryBytes = 32U << 20U;
 
 int tileBitsFor(const HeightSource& source, int tileSamples) {
@@ -81,47 +81,51 @@ struct Heightfield::State {
         return own;
     }
 
-    /// Calls visit(x, block) for some tiles of one row.
+        /// Calls visit(x, z, block) for each tile.
     template <typename Visit>
-    void readTiles(int x, int z, int count, std::vector<float>& buffer, Visit visit) const {
-        const Rect samples = survey.samplesOf({x, z, {count, 1}});
+    void readTiles(Rect tiles, std::vector<float>& buffer, Visit visit) const {
+        const Rect samples = survey.samplesOf(tiles);
         buffer.resize(static_cast<std::size_t>(samples.size.area()));
         source->read(samples, buffer);
-        for (int column = x; column < x + count; ++column) {
-            const Rect tile = survey.samplesOf({column, z, {1, 1}});
-            Block block(&buffer[tile.x - samples.x], samples.size.width, tile.size, survey.tileBits());
-            visit(column, block);
+        for (int z = tiles.y; z < tiles.y + tiles.size.height; ++z) {
+            for (int x = tiles.x; x < tiles.x + tiles.size.width; ++x) {
+                const Rect tile = survey.samplesOf({x, z, {1, 1}});
+                Block block(&buffer[(tile.y - samples.y) * samples.size.width + tile.x - samples.x], samples.size.width, tile.size, survey.tileBits());
+                visit(x, z, block);
+            }
+        }
+    }
+
+    void take(int x, int z, Block& block) {
+        survey.take(x, z, block);
+        if (const std::optional<CacheKey> own = keyOf(imageOf(x, z))) {
+            const int finest = survey.tileBits() - std::countr_zero(static_cast<unsigned>(own->storeEdge));
+            cache->write(*own, PageFormat::rgba8, block.pages({finest, survey.tileBits()}));
         }
     }
 
     void scan(Rect tiles, const std::function<void(double)>& progress) {
-        // A thread takes several rows, since a file's own blocks are often taller than one.
-        const int rowsInAJob = source->readsRegions() ? std::clamp(tiles.size.height / (4 * usableCores()), 1, 16)
+        // Blocks that two reads share may be decoded twice, so a read spans a few, and a thread takes
+        // several reads in a row.
+        const int mostTilesInARead = samplesInARead >> (2 * survey.tileBits());
+        const int rows = std::clamp(source->blockRows() / (survey.atlas().tileSamples() / 2), 1, 8);
+        const int columns = mostTilesInARead / rows;
+        const int rowsInAJob = source->readsRegions() ? rows * std::clamp(tiles.size.height / rows / (4 * usableCores()), 1, 16)
                                                       : tiles.size.height;
-        const int columnsInARead = samplesInARead >> (2 * survey.tileBits());
-        const int right = tiles.x + tiles.size.width;
-        const int bottom = tiles.y + tiles.size.height;
-        std::atomic<int> rowsDone = 0;
+        std::atomic<std::int64_t> done = 0;
         std::atomic<bool> failed = false;
-        const auto scanRow = [&](int z, std::vector<float>& buffer) {
-            for (int x = tiles.x; x < right; x += columnsInARead) {
-                readTiles(x, z, std::min(columnsInARead, right - x), buffer, [&](int column, Block& block) {
-                    survey.take(column, z, block);
-                    if (const std::optional<CacheKey> own = keyOf(imageOf(column, z))) {
-                        const int finest = survey.tileBits() - std::countr_zero(static_cast<unsigned>(own->storeEdge));
-                        cache->write(*own, PageFormat::rgba8, block.pages({finest, survey.tileBits()}));
-                    }
-                });
-            }
+        const auto scanPart = [&](Rect part, std::vector<float>& buffer) {
+            readTiles({tiles.x + part.x, tiles.y + part.y, part.size}, buffer, [&](int x, int z, Block& block) { take(x, z, block); });
             if (progress)
-                progress(static_cast<double>(++rowsDone) / tiles.size.height);
+                progress(static_cast<double>(done += part.size.area()) / static_cast<double>(tiles.size.area()));
         };
         parallelFor(static_cast<std::size_t>(divideUp(tiles.size.height, rowsInAJob)), [&](std::size_t job) {
             std::vector<float> buffer;
-            const int first = tiles.y + static_cast<int>(job) * rowsInAJob;
+            const int first = static_cast<int>(job) * rowsInAJob;
             try {
-                for (int z = first; z < std::min(first + rowsInAJob, bottom) && !failed; ++z)
-                    scanRow(z, buffer);
+                for (int z = first; z < std::min(first + rowsInAJob, tiles.size.height); z += rows)
+                    for (int x = 0; x < tiles.size.width && !failed; x += columns)
+                        scanPart(clip({x, z, {columns, rows}}, tiles.size), buffer);
             } catch (...) {
                 failed = true;
                 throw;
@@ -129,13 +133,13 @@ struct Heightfield::State {
         });
     }
 
-    Pages pagesOf(const PageRequest& request) const {
+Pages pagesOf(const PageRequest& request) const {
         const int size = survey.atlas().tileSamples();
         const auto image = static_cast<int>(request.image);
         std::vector<float> buffer;
         Pages pages;
-        readTiles(image % survey.tiles().width, image / survey.tiles().width, 1, buffer,
-                  [&](int, Block& block) { pages = block.pages(request.mipsFor({size, size})); });
+        readTiles({image % survey.tiles().width, image / survey.tiles().width, {1, 1}}, buffer,
+                  [&](int, int, Block& block) { pages = block.pages(request.mipsFor({size, size})); });
         return pages;
     }
 

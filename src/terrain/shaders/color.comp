@@ -49,7 +49,7 @@ vec3 tintOf(float height, vec2 slope) {
     color = ramp(color, vec3(0.30, 0.26, 0.22), 0.45, 1.1, steepness);
     // Snow only caps real mountains, and slides off their cliffs.
     float snow = smoothstep(1200.0, 2200.0, highest) * smoothstep(0.62, 0.85, share - 0.2 * max(steepness - 0.5, 0.0));
-    return mix(color, vec3(0.80, 0.82, 0.86), snow);
+    return mix(color, vec3(0.68, 0.70, 0.74), snow);
 }
 
 // Level ground under a high sun keeps its own colour.
@@ -58,7 +58,10 @@ vec3 lightOf(vec3 light) {
     const vec3 skyColor = vec3(0.15, 0.19, 0.27);
     vec3 normal = normalize(vec3(-light.xy, 1.0));
     vec3 lit = sunColor * max(dot(normal, sun.xyz), 0.0) * light.z + skyColor * (0.35 + 0.65 * normal.z * normal.z);
-    return lit / (sunColor * max(sun.z, 0.5) + skyColor);
+    lit /= sunColor * max(sun.z, 0.5) + skyColor;
+    // Slopes that face the sun brighten less and less, so that snow keeps its shape.
+    vec3 excess = max(lit - 1.0, 0.0);
+    return min(lit, 1.0) + excess / (1.0 + excess);
 }
 
 vec3 horizonOf(vec3 ray) {
