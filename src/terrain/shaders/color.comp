@@ -37,7 +37,7 @@ vec3 ramp(vec3 from, vec3 to, float begin, float end, float x) {
 
 vec3 tintOf(float height, vec2 slope) {
     // No land lies this low, so the terrain has a sea floor.
-    bool hasSea = lowest < -500.0;
+    bool hasSea = isPositive(-500.0 - lowest);
     if (hasSea && height < 0.0)
         return ramp(vec3(0.10, 0.30, 0.42), vec3(0.01, 0.05, 0.17), 0.0, 1.0, sqrt(height / lowest));
     float base = hasSea ? 0.0 : lowest;
@@ -86,7 +86,7 @@ void main() {
     vec3 ray = isMap() ? vec3(0.0, 0.0, -1.0) : rayOf(pixel);
     vec3 color;
     if (isNanBits(floatBitsToUint(height))) {
-        if (background.w > 0.0) {
+        if (isPositive(background.w)) {
             imageStore(colors, pixel, background);
             return;
         }

@@ -8,8 +8,13 @@ layout(set = 2, binding = 3, rgba8) uniform restrict writeonly image2D colors;
 // The bits of floats, which order as they do.
 layout(set = 2, binding = 4, r32ui) uniform restrict uimage2D depths;
 
+// For a branch on a uniform alone, lavapipe may compile the shader anew in every frame, and keep each copy.
+bool isPositive(float uniformValue) {
+    return uniformValue * float(gl_NumWorkGroups.x) > 0.0;
+}
+
 bool isMap() {
-    return mapStep.x > 0.0;
+    return isPositive(mapStep.x);
 }
 
 vec3 rayOf(ivec2 pixel) {
