@@ -37,7 +37,7 @@ else()
 endif()
 
 if(MEGATEX_WINDOW)
-  megatex_pkg_config(MEGATEX_WINDOW_LIBS glfw3 imgui fontconfig)
+  megatex_pkg_config(MEGATEX_WINDOW_LIBS fontconfig glfw3 imgui)
   megatex_module(window INTERNAL PUBLIC megatex::host PkgConfig::MEGATEX_WINDOW_LIBS
     SOURCES ../window/camera.cpp ../window/fonts.cpp ../window/screen.cpp ../window/swapchain.cpp
       ../window/window.cpp)

@@ -6,8 +6,9 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include <jerror.h>
 #include <jpeglib.h>
+// The codes are numbered by the version that jpeglib.h defines.
+#include <jerror.h>
 
 namespace megatex {
 
