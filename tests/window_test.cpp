@@ -11,8 +11,9 @@ using namespace std::chrono_literals;
 class WindowTest : public ProgramTest {
 protected:
     void SetUp() override {
-        run(folder, "(Xvfb -displayfd 3 -screen 0 640x400x24 -nolisten tcp 3>display >/dev/null 2>&1 & echo "
-                    "$! >server)");
+        run(folder,
+            "(Xvfb -displayfd 3 -screen 0 640x400x24 -noreset -nolisten tcp 3>display >/dev/null 2>&1 & echo "
+            "$! >server)");
         ASSERT_TRUE(eventually([&] { return readFile(folder / "display").ends_with('\n'); }));
         display_ = "DISPLAY=:" + std::to_string(std::stoi(readFile(folder / "display"))) + " ";
         const std::array colors{red, green, blue, white};
