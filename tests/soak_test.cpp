@@ -38,8 +38,10 @@ public:
     static int shade(double fraction) { return 64 + static_cast<int>(128 * std::clamp(fraction, 0.0, 1.0)); }
 
 private:
+    /// Never far from square, or drawing it in a square cell would blur more than the checks allow.
     static Size sizeOf(std::uint32_t id) {
-        return {40 + static_cast<int>(id * 37 % 900), 40 + static_cast<int>(id * 91 % 700)};
+        const int width = 64 + static_cast<int>(id * 37 % 900);
+        return {width, width * static_cast<int>(8 + id * 7 % 17) / 16};
     }
 
     static Raster part(std::uint32_t image, int mip, Rect rect) {

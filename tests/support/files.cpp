@@ -5,7 +5,8 @@
 namespace megatex::test {
 
 void run(const TempFolder& folder, const std::string& command) {
-    const Outcome outcome = shell("cd " + folder / "" + " && " + command);
+    // Our libvips sets the variable, and the vips program may be of another installation.
+    const Outcome outcome = shell("cd " + folder / "" + " && unset VIPSHOME && " + command);
     EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
 }
 
