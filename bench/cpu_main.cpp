@@ -261,7 +261,8 @@ int main(int count, char** values) {
                           {std::stoi(arguments[4]), std::stoi(arguments[5])});
         } else {
             std::puts("usage: megatex-bench-cpu bc7 PHOTOS | previews FOLDER_OR_FILM | frame FILM N | tour "
-                      "PHOTOS NEW.tif | table CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT | mountains PHOTOS NEW.bin SIDE");
+                      "PHOTOS NEW.tif | table CSV FOLDER | generate PHOTOS FOLDER COUNT WIDTH HEIGHT | "
+                      "mountains PHOTOS NEW.bin SIDE");
             return 2;
         }
         return 0;

@@ -11,8 +11,9 @@ using namespace megatex::bench;
 
 int run(const std::vector<std::string>& arguments) {
     const std::map<std::string, void (*)(Rig&, const Inputs&)> benchmarks{
-        {"quads", benchQuads}, {"uploads", benchUploads}, {"tilt", benchTilt},      {"picture", benchPicture},
-        {"zooms", benchZooms}, {"files", benchFiles},     {"layouts", benchLayouts}, {"terrain", benchTerrain}};
+        {"quads", benchQuads},     {"uploads", benchUploads}, {"tilt", benchTilt},
+        {"picture", benchPicture}, {"zooms", benchZooms},     {"files", benchFiles},
+        {"layouts", benchLayouts}, {"terrain", benchTerrain}};
     if (arguments.size() < 3) {
         std::puts("usage: megatex-bench-gpu JPEG_FOLDER SCRATCH_FOLDER NAME[=COUNT]...\nPictures go to "
                   "SCRATCH_FOLDER. Names:");

@@ -35,7 +35,8 @@ Seed ridgedNoise() {
                 const auto [column, across] = eased(x);
                 const auto [row, down] = eased(z);
                 const float* first = &values[row * knots + column];
-                const float noise = std::lerp(std::lerp(first[0], first[1], across), std::lerp(first[knots], first[knots + 1], across), down);
+                const float noise = std::lerp(std::lerp(first[0], first[1], across),
+                                              std::lerp(first[knots], first[knots + 1], across), down);
                 seed.heights[z * side + x] += amplitude * (1 - std::abs(noise));
             }
         }
@@ -60,7 +61,8 @@ public:
         const int period = 2 * (seed_.side - 1);
         for (int i = 0; i < size.longest(); ++i) {
             mirrored_.push_back(std::min(i % period, period - i % period));
-            swell_.push_back(static_cast<float>(300 + 200 * std::sin(i / 1700.0) + 100 * std::sin(i / 610.0)));
+            swell_.push_back(
+                static_cast<float>(300 + 200 * std::sin(i / 1700.0) + 100 * std::sin(i / 610.0)));
         }
     }
 
@@ -101,11 +103,14 @@ void writeMountains(const std::string& folder, const std::string& path, int side
     std::vector<float> row(static_cast<std::size_t>(side));
     for (int z = 0; z < side; ++z) {
         source->read({0, z, {side, 1}}, row);
-        file.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(std::span(row).size_bytes()));
+        file.write(reinterpret_cast<const char*>(row.data()),
+                   static_cast<std::streamsize>(std::span(row).size_bytes()));
     }
     std::ofstream header(path + ".hdr");
-    header << "ENVI\nsamples = " << side << "\nlines = " << side << "\nbands = 1\ndata type = 4\nbyte order = 0\n"
-           << "map info = {UTM, 1, 1, 300000, 5000000, " << source->spacing().east << ", " << source->spacing().south << ", 10, North, WGS-84}\n";
+    header << "ENVI\nsamples = " << side << "\nlines = " << side
+           << "\nbands = 1\ndata type = 4\nbyte order = 0\n"
+           << "map info = {UTM, 1, 1, 300000, 5000000, " << source->spacing().east << ", "
+           << source->spacing().south << ", 10, North, WGS-84}\n";
     if (!file.flush() || !header.flush())
         throw std::runtime_error("cannot write " + path);
 }

@@ -108,7 +108,8 @@ Raster Rig::read(VkImage image) {
 
 void Rig::save(VkImage image, const std::string& name, Size part) {
     if (!outputFolder_.empty())
-        writeJpeg(read(image).view().part({0, 0, part.empty() ? screen : part}), outputFolder_ + "/" + name + ".jpg", 85);
+        writeJpeg(read(image).view().part({0, 0, part.empty() ? screen : part}),
+                  outputFolder_ + "/" + name + ".jpg", 85);
 }
 
 } // namespace megatex::bench

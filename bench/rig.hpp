@@ -33,7 +33,7 @@ public:
 
     /// Each of these waits for the GPU.
     double time(const Record& record);
-        /// `Streamed` is a MegaTexture or a Terrain.
+    /// `Streamed` is a MegaTexture or a Terrain.
     template <typename Streamed>
     Timing frame(Streamed& streamed, const Record& draw, Pace pace = Pace::smooth) {
         Timing timing;
@@ -64,7 +64,7 @@ public:
         std::ranges::generate(times, [&] { return frame(streamed, draw).gpuMs; });
         return mean(times);
     }
-double steadyMs(const Record& draw);
+    double steadyMs(const Record& draw);
 
     gpu::Pipeline pipeline(gpu::Spirv fragment, VkDescriptorSetLayout set) const;
     /// A quad for each image, into `raster`.

@@ -22,10 +22,13 @@ public:
     explicit RepeatedPicture(Raster picture) {
         mips_.push_back(std::move(picture));
         while (mips_.back().size().area() > 1)
-            mips_.push_back(resize(mips_.back().view(), Window::of(mips_.back().size()), mipSize(mips_.back().size(), 1)));
+            mips_.push_back(resize(mips_.back().view(), Window::of(mips_.back().size()),
+                                   mipSize(mips_.back().size(), 1)));
     }
 
-    std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override { return std::make_unique<Reader>(mips_); }
+    std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override {
+        return std::make_unique<Reader>(mips_);
+    }
 
 private:
     struct Reader final : Decoder {
@@ -70,32 +73,37 @@ void benchTerrain(Rig& rig, const Inputs& inputs) {
     const auto cache = std::make_shared<Cache>(inputs.scratch + "/terrain");
     std::shared_ptr<Heightfield> field;
     const double surveyMs = millisecondsOf([&] {
-        field = std::make_shared<Heightfield>(mountains(inputs.folder, samples), HeightfieldConfig{.cache = cache});
+        field = std::make_shared<Heightfield>(mountains(inputs.folder, samples),
+                                              HeightfieldConfig{.cache = cache});
     });
     TerrainConfig config;
     config.streaming.loader.cache = cache;
-    config.imagery = {std::make_shared<RepeatedPicture>(cropOf(inputs.photographs, {2048, 2048}, 5)), samples,
+    config.imagery = {std::make_shared<RepeatedPicture>(cropOf(inputs.photographs, {2048, 2048}, 5)),
+                      samples,
                       {-0.5, -0.5, samples.width, samples.height}};
     Terrain terrain(rig.context.host(), field, config);
     const TerrainTarget target(rig.device, screen, rig.target.view());
-    std::printf("opened in %.1f s; heights from %.0f to %.0f m; %.0f MiB on the GPU\n", surveyMs / 1000, field->lowest(),
-                field->highest(), static_cast<double>(terrain.stats().gpuBytes) / (1 << 20));
+    std::printf("opened in %.1f s; heights from %.0f to %.0f m; %.0f MiB on the GPU\n", surveyMs / 1000,
+                field->lowest(), field->highest(), static_cast<double>(terrain.stats().gpuBytes) / (1 << 20));
 
     double recordMs = 0;
     const auto draw = [&](const TerrainView& view) -> Record {
         return [&, view](VkCommandBuffer commands) {
-            recordMs = millisecondsOf([&] { host::recordTerrain(commands, terrain, rig.target, target, view, {0, 0, screen}); });
+            recordMs = millisecondsOf(
+                [&] { host::recordTerrain(commands, terrain, rig.target, target, view, {0, 0, screen}); });
         };
     };
     TerrainView whole{.picture = screen};
     whole.frame(*field);
     const double wholeMs = rig.converge(terrain, draw(whole));
-    std::printf("whole terrain: converged in %.0f ms; %.2f ms a frame", wholeMs, rig.steadyMs(terrain, draw(whole)));
+    std::printf("whole terrain: converged in %.0f ms; %.2f ms a frame", wholeMs,
+                rig.steadyMs(terrain, draw(whole)));
     std::printf(", %lu triangles\n", terrain.stats().triangles);
     rig.save(rig.target.image(), "terrain-whole", screen);
 
     constexpr int frames = 600;
-    for (const auto& [above, paced] : {std::pair(0.0, true), {0.0, false}, {3000.0, false}, {30000.0, false}}) {
+    for (const auto& [above, paced] :
+         {std::pair(0.0, true), {0.0, false}, {3000.0, false}, {30000.0, false}}) {
         const double steadyMs = rig.steadyMs(terrain, draw(viewAt(*field, 0, above)));
         std::vector<double> gpu;
         std::vector<double> cpu;
@@ -111,10 +119,12 @@ void benchTerrain(Rig& rig, const Inputs& inputs) {
             // A GPU that is idle for most of each frame lowers its clock.
             std::this_thread::sleep_until(due += std::chrono::microseconds(paced ? 16'667 : 0));
         }
-        std::printf("%.0f m above the highest ground: still %.2f ms; flying %s, GPU median %.2f p99 %.2f ms, CPU median "
+        std::printf("%.0f m above the highest ground: still %.2f ms; flying %s, GPU median %.2f p99 %.2f ms, "
+                    "CPU median "
                     "%.2f p99 %.2f ms; %.0f triangles; %d frames over budget\n",
-                    above, steadyMs, paced ? "at 60 Hz" : "flat out", percentile(gpu, 0.5), percentile(gpu, 0.99), percentile(cpu, 0.5),
-                    percentile(cpu, 0.99), percentile(triangles, 0.5), overBudget);
+                    above, steadyMs, paced ? "at 60 Hz" : "flat out", percentile(gpu, 0.5),
+                    percentile(gpu, 0.99), percentile(cpu, 0.5), percentile(cpu, 0.99),
+                    percentile(triangles, 0.5), overBudget);
         rig.save(rig.target.image(), "terrain-" + std::to_string(static_cast<int>(above)), screen);
     }
 }

@@ -25,11 +25,13 @@ std::vector<float> heightsOf(ElevationSource& source) {
 
 class ElevationTest : public testing::Test {
 protected:
-    std::string save(const std::string& name, const std::string& options, const std::function<double(int, int)>& valueAt = ramp) {
+    std::string save(const std::string& name, const std::string& options,
+                     const std::function<double(int, int)>& valueAt = ramp) {
         return saveHeights(folder, name, size, valueAt, options);
     }
 
-    static void expectHeights(const std::vector<std::string>& paths, const std::function<double(int, int)>& expected,
+    static void expectHeights(const std::vector<std::string>& paths,
+                              const std::function<double(int, int)>& expected,
                               const ElevationConfig& config = {}, double tolerance = 1e-3) {
         ElevationSource source(paths, config);
         for (int index = 0; const float height : heightsOf(source)) {
@@ -51,12 +53,14 @@ TEST_F(ElevationTest, EveryTypeScaleAndUnitGivesMetres) {
     for (const char* type : {"Int16", "UInt16", "Float32", "Float64 -co COMPRESS=DEFLATE -co TILED=YES"})
         expectHeights({save("a.tif", placedAt(size) + "-ot " + type)}, ramp);
     expectHeights({save("a.asc", placedAt(size))}, ramp);
-    expectHeights({save("s.tif", placedAt(size) + "-ot UInt16 -a_scale 0.5 -a_offset -500")}, [](int x, int z) { return ramp(x, z) / 2 - 500; });
+    expectHeights({save("s.tif", placedAt(size) + "-ot UInt16 -a_scale 0.5 -a_offset -500")},
+                  [](int x, int z) { return ramp(x, z) / 2 - 500; });
 
     const auto feet = [](int x, int z) { return ramp(x, z) * 0.3048; };
     expectHeights({save("v.tif", "-a_srs EPSG:26910+6360 -a_ullr 0 60 80 0")}, feet);
     save("f.tif", placedAt(size));
-    writeFile(folder / "f.tif.aux.xml", "<PAMDataset><PAMRasterBand band='1'><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>");
+    writeFile(folder / "f.tif.aux.xml",
+              "<PAMDataset><PAMRasterBand band='1'><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>");
     expectHeights({folder / "f.tif"}, feet);
 
     const std::string statePlane = save("p.tif", "-a_srs EPSG:2227 -a_ullr 6000000 2000060 6000080 2000000");
@@ -66,18 +70,28 @@ TEST_F(ElevationTest, EveryTypeScaleAndUnitGivesMetres) {
 }
 
 TEST_F(ElevationTest, EveryMarkOfNoDataIsAHole) {
-    const auto holed = [](double mark) { return [mark](int x, int z) { return x == 3 && z == 2 ? mark : ramp(x, z); }; };
-    for (const auto& [mark, type] : {std::pair(-32768.0, "Int16"), {-32767, "Int16"}, {32767, "Int16"}, {65535, "UInt16"}, {-9999, "Float32"}, {NAN, "Float32"}, {-3.4e38, "Float32"}})
+    const auto holed = [](double mark) {
+        return [mark](int x, int z) { return x == 3 && z == 2 ? mark : ramp(x, z); };
+    };
+    for (const auto& [mark, type] : {std::pair(-32768.0, "Int16"),
+                                     {-32767, "Int16"},
+                                     {32767, "Int16"},
+                                     {65535, "UInt16"},
+                                     {-9999, "Float32"},
+                                     {NAN, "Float32"},
+                                     {-3.4e38, "Float32"}})
         expectHeights({save("a.tif", placedAt(size) + "-ot " + type, holed(mark))}, holed(NAN));
     expectHeights({save("a.tif", placedAt(size) + "-a_nodata 7", holed(7))}, holed(NAN));
     expectHeights({save("a.tif", placedAt(size) + "-a_nodata -32767", holed(-9999))}, holed(-9999));
 }
 
 TEST_F(ElevationTest, DegreesAndMercatorBecomeMetresOnTheGround) {
-    const Spacing degrees = ElevationSource({save("a.tif", "-a_srs EPSG:4326 -a_ullr 10 60.003 10.008 59.997")}).spacing();
+    const Spacing degrees =
+        ElevationSource({save("a.tif", "-a_srs EPSG:4326 -a_ullr 10 60.003 10.008 59.997")}).spacing();
     EXPECT_NEAR(degrees.east, 55.80, 0.01);
     EXPECT_NEAR(degrees.south, 111.41, 0.01);
-    const Spacing mercator = ElevationSource({save("b.tif", "-a_srs EPSG:3857 -a_ullr 0 8399768 80 8399708")}).spacing();
+    const Spacing mercator =
+        ElevationSource({save("b.tif", "-a_srs EPSG:3857 -a_ullr 0 8399768 80 8399708")}).spacing();
     EXPECT_NEAR(mercator.east, 5, 0.02);
     EXPECT_NEAR(mercator.south, 5, 0.02);
 
@@ -121,28 +135,39 @@ TEST_F(ElevationTest, ColoursAreDecodedBeforeAnyFilter) {
     const std::string png = twoColors(makePixel(1, 255, 255), makePixel(2, 0, 0));
     EXPECT_TRUE(contains(refusal({png}), "--rgb"));
     expectHeights({png}, [](int x, int) { return x < 4 ? 3107.1 : 3107.2; }, {.rgb = RgbHeights::terrainRgb});
-    run(folder, "gdal_translate -q " + placedAt(size) + "a.png fine.tif && gdal_translate -q " + placedAt(size, 0, 0, 20) + "a.png coarse.tif");
-    expectHeights({folder / "fine.tif", folder / "coarse.tif"}, [](int, int) { return 3107.15; }, {.rgb = RgbHeights::terrainRgb}, 0.051);
-    expectHeights({twoColors(makePixel(128, 10, 128), 0)}, [](int x, int) { return x < 4 ? 10.5 : NAN; }, {.rgb = RgbHeights::terrarium});
+    run(folder, "gdal_translate -q " + placedAt(size) + "a.png fine.tif && gdal_translate -q " +
+                    placedAt(size, 0, 0, 20) + "a.png coarse.tif");
+    expectHeights(
+        {folder / "fine.tif", folder / "coarse.tif"}, [](int, int) { return 3107.15; },
+        {.rgb = RgbHeights::terrainRgb}, 0.051);
+    expectHeights({twoColors(makePixel(128, 10, 128), 0)}, [](int x, int) { return x < 4 ? 10.5 : NAN; },
+                  {.rgb = RgbHeights::terrarium});
 }
 
 TEST_F(ElevationTest, FilesFormAMosaic) {
     const std::string west = save("w.tif", placedAt(size));
-    const std::string east = save("e.tif", placedAt(size, 7, 2), [](int x, int z) { return x == 0 ? NAN : ramp(x + 7, z + 2); });
+    const std::string east =
+        save("e.tif", placedAt(size, 7, 2), [](int x, int z) { return x == 0 ? NAN : ramp(x + 7, z + 2); });
     EXPECT_EQ(ElevationSource({east, west}).size(), (Size{15, 8}));
     expectHeights({west, east}, [](int x, int z) { return (x < 8 ? z >= 6 : z < 2) ? NAN : ramp(x, z); });
 
     run(folder, "gdalwarp -q -t_srs EPSG:4326 -r bilinear -dstnodata nan " +
-                    saveHeights(folder, "wide.tif", {60, 60}, [](int x, int z) { return ramp(x - 20, z - 20); }, placedAt({60, 60}, -20, -20)) + " degrees.tif");
+                    saveHeights(
+                        folder, "wide.tif", {60, 60}, [](int x, int z) { return ramp(x - 20, z - 20); },
+                        placedAt({60, 60}, -20, -20)) +
+                    " degrees.tif");
     ElevationSource mixed({west, folder / "degrees.tif"});
     const Vec3 first = mixed.toTerrain({500'005, 4'999'995, 0}) * 0.1;
     std::array<float, 1> height{};
-    mixed.read({static_cast<int>(std::lround(first.x)) + 20, static_cast<int>(std::lround(-first.y)) + 15, {1, 1}}, height);
+    mixed.read(
+        {static_cast<int>(std::lround(first.x)) + 20, static_cast<int>(std::lround(-first.y)) + 15, {1, 1}},
+        height);
     EXPECT_NEAR(height[0], ramp(20, 15), 1);
 }
 
 TEST_F(ElevationTest, NorthIsUpWhateverTheOrderOfRows) {
-    expectHeights({save("a.tif", std::string(inUtm) + "-a_ullr 500000 4999940 500080 5000000")}, [](int x, int z) { return ramp(x, size.height - 1 - z); });
+    expectHeights({save("a.tif", std::string(inUtm) + "-a_ullr 500000 4999940 500080 5000000")},
+                  [](int x, int z) { return ramp(x, size.height - 1 - z); });
 }
 
 TEST_F(ElevationTest, BadFilesAreNamedWithTheReason) {
@@ -152,7 +177,8 @@ TEST_F(ElevationTest, BadFilesAreNamedWithTheReason) {
     const std::string far = save("far.tif", placedAt(size, 2'000'000));
     EXPECT_TRUE(contains(refusal({save("a.tif", placedAt(size)), far}), "limit"));
 
-    const std::string bytes = readFile(saveHeights(folder, "cut.tif", {100, 100}, ramp, placedAt({100, 100})));
+    const std::string bytes =
+        readFile(saveHeights(folder, "cut.tif", {100, 100}, ramp, placedAt({100, 100})));
     ElevationSource before({folder / "cut.tif"});
     writeFile(folder / "cut.tif", bytes.substr(0, bytes.size() / 2));
     EXPECT_TRUE(contains(errorOf([&] { heightsOf(before); }), "changed"));
@@ -165,10 +191,14 @@ TEST_F(ElevationTest, NothingInOrBesideAFileReachesAServer) {
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
     socklen_t length = sizeof(address);
     auto* plain = reinterpret_cast<sockaddr*>(&address);
-    ASSERT_TRUE(bind(server, plain, length) == 0 && listen(server, 8) == 0 && getsockname(server, plain, &length) == 0);
+    ASSERT_TRUE(bind(server, plain, length) == 0 && listen(server, 8) == 0 &&
+                getsockname(server, plain, &length) == 0);
     const std::string url = fmt::format("/vsicurl/http://127.0.0.1:{}/a.tif", ntohs(address.sin_port));
-    const std::string vrt = "<VRTDataset rasterXSize='8' rasterYSize='6'><VRTRasterBand dataType='Byte' band='1'><SimpleSource><SourceFilename>" +
-                            url + "</SourceFilename></SimpleSource></VRTRasterBand><Metadata><MDI key='INTERNAL_MASK_FLAGS_1'>2</MDI></Metadata></VRTDataset>";
+    const std::string vrt = "<VRTDataset rasterXSize='8' rasterYSize='6'><VRTRasterBand dataType='Byte' "
+                            "band='1'><SimpleSource><SourceFilename>" +
+                            url +
+                            "</SourceFilename></SimpleSource></VRTRasterBand><Metadata><MDI "
+                            "key='INTERNAL_MASK_FLAGS_1'>2</MDI></Metadata></VRTDataset>";
     writeFile(folder / "vrt.tif", vrt);
     EXPECT_TRUE(contains(refusal({folder / "vrt.tif"}), "VRT"));
     EXPECT_NE(refusal({url}), "");
@@ -177,7 +207,9 @@ TEST_F(ElevationTest, NothingInOrBesideAFileReachesAServer) {
         writeFile(folder / (name + ".msk"), vrt);
         writeFile(folder / (name + ".ovr"), vrt);
         if (name != "a.tif")
-            writeFile(folder / (name + ".aux.xml"), "<PAMDataset><Metadata domain='OVERVIEWS'><MDI key='OVERVIEW_FILE'>" + url + "</MDI></Metadata></PAMDataset>");
+            writeFile(folder / (name + ".aux.xml"),
+                      "<PAMDataset><Metadata domain='OVERVIEWS'><MDI key='OVERVIEW_FILE'>" + url +
+                          "</MDI></Metadata></PAMDataset>");
         expectHeights({folder / name}, ramp);
         const Imagery imagery = openImagery({folder / name}, ElevationSource({folder / name}).grid());
         EXPECT_EQ(imagery.source->loadPages({.ladder = {{4, 4}, 1}}).size, size);
@@ -188,8 +220,11 @@ TEST_F(ElevationTest, NothingInOrBesideAFileReachesAServer) {
 
 TEST_F(ElevationTest, RealFilesHaveTheirPublishedRanges) {
     SKIP_WITHOUT_SHARED_DATA();
-    for (const auto& [name, low, high] : {std::tuple("N44W072.hgt", 115, 1908), {"SainteHelens.dem", 682, 2543}, {"etopo1_1deg.tif", -9200, 5855}}) {
-        const Heightfield field(std::make_shared<ElevationSource>(std::vector{sharedData(std::string("terrain/") + name)}));
+    for (const auto& [name, low, high] : {std::tuple("N44W072.hgt", 115, 1908),
+                                          {"SainteHelens.dem", 682, 2543},
+                                          {"etopo1_1deg.tif", -9200, 5855}}) {
+        const Heightfield field(
+            std::make_shared<ElevationSource>(std::vector{sharedData(std::string("terrain/") + name)}));
         EXPECT_NEAR(field.lowest(), low, 1);
         EXPECT_NEAR(field.highest(), high, 1);
     }

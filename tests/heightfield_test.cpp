@@ -11,9 +11,10 @@ namespace {
 std::vector<float> blockOf(Heightfield& field, int tileX, int tileZ, int mip) {
     const int size = field.atlas().tileSamples();
     const int levels = field.atlas().levelCount();
-    const Pages pages = field.loadPages({.image = static_cast<std::uint32_t>(tileZ * field.atlas().tilesX() + tileX),
-                                         .ladder = {{size, size}, levels},
-                                         .lastLevel = levels - 1});
+    const Pages pages =
+        field.loadPages({.image = static_cast<std::uint32_t>(tileZ * field.atlas().tilesX() + tileX),
+                         .ladder = {{size, size}, levels},
+                         .lastLevel = levels - 1});
     const std::span<const std::byte> bytes = pages.page(mip, PageFormat::rgba8);
     std::vector<float> block(bytes.size() / sizeof(float));
     std::memcpy(block.data(), bytes.data(), bytes.size());
@@ -22,9 +23,10 @@ std::vector<float> blockOf(Heightfield& field, int tileX, int tileZ, int mip) {
 
 TEST(Heightfield, BothCopiesOfEveryBoundarySampleAreEqualAtEveryMip) {
     forSeeds(12, [](Random& random) {
-        const auto field = fieldOf(std::make_shared<Ground>(Size{random.between(33, 100), random.between(33, 100)}, [&](int, int) {
-            return random.oneIn(20) ? NAN : random.real(-400, 4000);
-        }));
+        const auto field = fieldOf(
+            std::make_shared<Ground>(Size{random.between(33, 100), random.between(33, 100)}, [&](int, int) {
+                return random.oneIn(20) ? NAN : random.real(-400, 4000);
+            }));
         const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
         const int x = field->atlas().tilesX() - 1;
         const int z = field->atlas().tilesZ() - 1;
@@ -42,7 +44,8 @@ TEST(Heightfield, BothCopiesOfEveryBoundarySampleAreEqualAtEveryMip) {
 }
 
 TEST(Heightfield, PaddingAndHolesPullOnNothing) {
-    const auto ground = std::make_shared<Ground>(Size{100, 70}, [](int x, int z) { return x / 9 == 4 && z > 20 ? NAN : 2740; });
+    const auto ground = std::make_shared<Ground>(
+        Size{100, 70}, [](int x, int z) { return x / 9 == 4 && z > 20 ? NAN : 2740; });
     const auto field = fieldOf(ground, 128);
     EXPECT_EQ(field->lowest(), 2740);
     EXPECT_EQ(field->highest(), 2740);
@@ -84,7 +87,9 @@ TEST(Heightfield, ARayStopsAtTheFirstGround) {
 TEST(Heightfield, IsSurveyedOnceForEachStamp) {
     const TempFolder folder;
     const auto ground = std::make_shared<Ground>(Size{200, 180}, roughHeight);
-    const auto open = [&] { return Heightfield(ground, {.cache = std::make_shared<Cache>(folder.path())}).highest(); };
+    const auto open = [&] {
+        return Heightfield(ground, {.cache = std::make_shared<Cache>(folder.path())}).highest();
+    };
     const double highest = open();
     ground->reads = 0;
     EXPECT_EQ(open(), highest);
@@ -96,7 +101,8 @@ TEST(Heightfield, IsSurveyedOnceForEachStamp) {
 
 TEST(Heightfield, RefusesWhatIsNoTerrain) {
     const auto open = [](Size size, double height, int tileSamples = 0) {
-        return errorOf([&] { fieldOf(std::make_shared<Ground>(size, [&](int, int) { return height; }), tileSamples); });
+        return errorOf(
+            [&] { fieldOf(std::make_shared<Ground>(size, [&](int, int) { return height; }), tileSamples); });
     };
     EXPECT_TRUE(contains(open({1, 50}, 0), "from 2 to"));
     EXPECT_TRUE(contains(open({50, 50}, NAN), "no heights"));

@@ -31,16 +31,20 @@ float heightIn(const TerrainPainter::Picture& drawn, int x, int y) {
 /// Whether a ray is over the terrain until it is lower than all of it, and so must meet any whole surface.
 bool mustMeetGround(const Heightfield& field, const Ray& ray) {
     const Vec3 end = ray.from + ray.along * ((field.lowest() - 50 - ray.from.z) / ray.along.z);
-    return ray.along.z < 0 && end.x > 0 && end.y < 0 && end.x < (field.size().width - 1) * field.spacing().east &&
+    return ray.along.z < 0 && end.x > 0 && end.y < 0 &&
+           end.x < (field.size().width - 1) * field.spacing().east &&
            -end.y < (field.size().height - 1) * field.spacing().south;
 }
 
 /// Each frame is drawn with whatever has arrived, while some tiles never do.
 void expectNoCracks(const std::shared_ptr<Ground>& ground, unsigned count) {
     const auto field = fieldOf(ground);
-    const auto exact = fieldOf(std::make_shared<Ground>(ground->size(), [&](int x, int z) { return ground->at(x, z); }, ground->spacing()));
+    const auto exact = fieldOf(std::make_shared<Ground>(
+        ground->size(), [&](int x, int z) { return ground->at(x, z); }, ground->spacing()));
     std::atomic<int> lot = 0;
-    ground->withheld = [&](Rect samples) { return lot >= 0 && (samples.x * 7 + samples.y * 3 + lot) % 5 == 0; };
+    ground->withheld = [&](Rect samples) {
+        return lot >= 0 && (samples.x * 7 + samples.y * 3 + lot) % 5 == 0;
+    };
     {
         Terrain terrain(context().host(), field, {.streaming = {.memoryBytes = 12U << 20U}});
         const host::TerrainCanvas canvas(terrain.device(), picture);
@@ -58,7 +62,7 @@ void expectNoCracks(const std::shared_ptr<Ground>& ground, unsigned count) {
                 terrain.replace({0, 0, field->size()});
                 lot = random.between(0, 4);
             }
-std::uint64_t frame = 0;
+            std::uint64_t frame = 0;
             frames.run([&](VkCommandBuffer commands) {
                 frame = terrain.beginFrame(commands);
                 host::recordTerrain(commands, terrain, canvas.color, canvas.target, view, {0, 0, picture});
@@ -70,7 +74,8 @@ std::uint64_t frame = 0;
                 for (int x = 0; x < picture.width; ++x) {
                     const bool solid = mustMeetGround(*field, view.rayThrough(*field, x + 0.5, y + 0.5));
                     checked += solid ? 1 : 0;
-                    ASSERT_FALSE(solid && std::isnan(std::bit_cast<float>(readback.pixels().at(x, y)))) << x << ',' << y;
+                    ASSERT_FALSE(solid && std::isnan(std::bit_cast<float>(readback.pixels().at(x, y))))
+                        << x << ',' << y;
                 }
             }
         });
@@ -88,22 +93,29 @@ double worstError(const std::shared_ptr<Heightfield>& field, unsigned count) {
     forSeeds(count, [&](Random& random) {
         TerrainView view = randomView(random, *field, {640, 360});
         view.exaggeration = 1;
+        // From afar, where coarse levels are drawn.
+        if (random.oneIn(2))
+            view.frame(*field);
         const TerrainPainter::Picture drawn = draw(painter, view);
         const Vec3 forward = unit(view.target - view.eye);
         const double focal = view.picture.height / 2.0 / std::tan(view.fov * std::numbers::pi / 360);
-        const auto onScreen = [&](Vec3 point) { return (point - view.eye) * (focal / dot(point - view.eye, forward)); };
+        const auto onScreen = [&](Vec3 point) {
+            return (point - view.eye) * (focal / dot(point - view.eye, forward));
+        };
         for (int y = 0; y < view.picture.height; y += 4) {
             for (int x = y % 5; x < view.picture.width; x += 5) {
                 const Ray ray = view.rayThrough(*field, x + 0.5, y + 0.5);
                 // A level ray's height does not say where it ended.
                 if (std::isnan(heightIn(drawn, x, y)) || std::abs(ray.along.z) < 0.01)
                     continue;
-                const Vec3 point = ray.from + ray.along * ((heightIn(drawn, x, y) - ray.from.z) / ray.along.z);
+                const Vec3 point =
+                    ray.from + ray.along * ((heightIn(drawn, x, y) - ray.from.z) / ray.along.z);
                 if (const std::optional<double> height = field->heightAt(point.x, point.y))
                     worst = std::max(worst, length(onScreen(point) - onScreen({point.x, point.y, *height})));
             }
         }
     });
+    EXPECT_GT(worst, 0.2) << "the views never left the finest level";
     std::cout << "worst error " << worst << " pixels\n";
     return worst;
 }
@@ -143,13 +155,15 @@ TEST(Terrain, AMapAtItsOwnSizeIsTheSourceEvenInTooLittleMemory) {
     });
     constexpr std::uint64_t budget = 10U << 20U;
     TerrainPainter painter(context(), fieldOf(ground, 128), {.streaming = {.memoryBytes = budget}});
-    const TerrainPainter::Picture drawn = draw(painter, {.picture = size, .topDown = true, .background = red});
+    const TerrainPainter::Picture drawn =
+        draw(painter, {.picture = size, .topDown = true, .background = red});
     EXPECT_LE(painter.terrain().stats().gpuBytes, budget);
     EXPECT_GT(painter.terrain().stats().heights.residency.evictedPages, 0U);
     for (int z = 0; z < size.height; ++z) {
         for (int x = 0; x < size.width; ++x) {
             const bool hole = std::isnan(ground->at(x, z));
-            if (hole ? !std::isnan(heightIn(drawn, x, z)) || drawn.colors.at(x, z) != red : !(std::abs(heightIn(drawn, x, z) - ground->at(x, z)) <= 0.1))
+            if (hole ? !std::isnan(heightIn(drawn, x, z)) || drawn.colors.at(x, z) != red
+                     : !(std::abs(heightIn(drawn, x, z) - ground->at(x, z)) <= 0.1))
                 FAIL() << x << ',' << z << ": " << heightIn(drawn, x, z) << " for " << ground->at(x, z);
         }
     }
@@ -157,17 +171,22 @@ TEST(Terrain, AMapAtItsOwnSizeIsTheSourceEvenInTooLittleMemory) {
 
 TEST(Terrain, NamesABudgetThatWouldDo) {
     const auto field = fieldOf(std::make_shared<Ground>(Size{300, 260}, roughHeight));
-    const std::string error = errorOf([&] { Terrain(context().host(), field, {.streaming = {.memoryBytes = 1U << 20U}}); });
+    const std::string error =
+        errorOf([&] { Terrain(context().host(), field, {.streaming = {.memoryBytes = 1U << 20U}}); });
     ASSERT_TRUE(contains(error, "raise the budget to "));
     const std::uint64_t enough = std::stoul(error.substr(error.rfind(' ')));
-    EXPECT_EQ(errorOf([&] { Terrain(context().host(), field, {.streaming = {.memoryBytes = enough << 20U}}); }), "");
+    EXPECT_EQ(
+        errorOf([&] { Terrain(context().host(), field, {.streaming = {.memoryBytes = enough << 20U}}); }),
+        "");
 }
 
 TEST(Terrain, APlateauWithATileWithheldHasNoWall) {
-    const auto ground = std::make_shared<Ground>(Size{100, 100}, [](int x, int z) { return x + z > 190 ? 0 : 3000; });
+    const auto ground =
+        std::make_shared<Ground>(Size{100, 100}, [](int x, int z) { return x + z > 190 ? 0 : 3000; });
     TerrainPainter painter(context(), fieldOf(ground), {});
     ground->withheld = [](Rect samples) { return samples.x == 31 && samples.y == 31; };
-    const TerrainPainter::Picture drawn = draw(painter, {.picture = picture, .eye = {1400, -2200, 4200}, .target = {1400, -1400, 3000}});
+    const TerrainPainter::Picture drawn =
+        draw(painter, {.picture = picture, .eye = {1400, -2200, 4200}, .target = {1400, -1400, 3000}});
     EXPECT_EQ(painter.terrain().takeProblems().size(), 1U);
     for (int y = 0; y < picture.height; ++y)
         for (int x = 0; x < picture.width; ++x)
@@ -175,21 +194,27 @@ TEST(Terrain, APlateauWithATileWithheldHasNoWall) {
 }
 
 TEST(Terrain, LowGroundFarFromTheOriginIsExactCloseUp) {
-    const auto ground = std::make_shared<Ground>(Size{4000, 40}, [](int x, int) { return -430 + x % 2 * 0.5; }, Spacing{500, 500});
+    const auto ground = std::make_shared<Ground>(
+        Size{4000, 40}, [](int x, int) { return -430 + x % 2 * 0.5; }, Spacing{500, 500});
     const auto field = fieldOf(ground);
     TerrainPainter painter(context(), field, {});
-    const TerrainView view{.picture = picture, .eye = {1'990'000.3, -9000.2, -427}, .target = {1'990'001, -8999, -430}};
+    const TerrainView view{
+        .picture = picture, .eye = {1'990'000.3, -9000.2, -427}, .target = {1'990'001, -8999, -430}};
     const TerrainPainter::Picture drawn = draw(painter, view);
     for (int y = 0; y < picture.height; y += 7)
         for (int x = 0; x < picture.width; x += 7)
-            ASSERT_NEAR(heightIn(drawn, x, y), field->hit(view.rayThrough(*field, x + 0.5, y + 0.5)).value().z, 2e-3);
+            ASSERT_NEAR(heightIn(drawn, x, y),
+                        field->hit(view.rayThrough(*field, x + 0.5, y + 0.5)).value().z, 2e-3);
 }
 
 TerrainConfig greyImagery(Size samples) {
     struct Grey final : RasterSource {
-        std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override { return decoderOf(solid({8, 8}, makePixel(128, 128, 128))); }
+        std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override {
+            return decoderOf(solid({8, 8}, makePixel(128, 128, 128)));
+        }
     };
-    return {.imagery = Imagery{std::make_shared<Grey>(), {8, 8}, {-0.5, -0.5, samples.width * 1.0, samples.height * 1.0}}};
+    return {.imagery = Imagery{
+                std::make_shared<Grey>(), {8, 8}, {-0.5, -0.5, samples.width * 1.0, samples.height * 1.0}}};
 }
 
 TEST(Terrain, ATiltedPlaneHasOneNormalAtEveryMip) {
@@ -199,15 +224,20 @@ TEST(Terrain, ATiltedPlaneHasOneNormalAtEveryMip) {
     const Pixel first = draw(painter, {.picture = {1, 1}, .topDown = true}).colors.at(0, 0);
     EXPECT_GT(channelOf(first, 0), 135) << "it faces the sun";
     for (const Size drawn : {Size{450, 300}, {100, 70}, {30, 20}})
-        EXPECT_LE(distance(draw(painter, {.picture = drawn, .topDown = true}).colors.view(), solid(drawn, first).view()), 1);
+        EXPECT_LE(distance(draw(painter, {.picture = drawn, .topDown = true}).colors.view(),
+                           solid(drawn, first).view()),
+                  1);
 }
 
 TEST(Terrain, AWallCastsAShadowOfTheRightLength) {
     const Size size{200, 40};
-    const auto ground = std::make_shared<Ground>(size, [](int x, int) { return x / 10 == 10 ? 300 : 0; }, Spacing{10, 10});
+    const auto ground =
+        std::make_shared<Ground>(size, [](int x, int) { return x / 10 == 10 ? 300 : 0; }, Spacing{10, 10});
     TerrainPainter painter(context(), fieldOf(ground), greyImagery(size));
     const auto lit = [&](Sun sun, double exaggeration) {
-        const Raster colors = draw(painter, {.picture = size, .exaggeration = exaggeration, .topDown = true, .sun = sun}).colors;
+        const Raster colors =
+            draw(painter, {.picture = size, .exaggeration = exaggeration, .topDown = true, .sun = sun})
+                .colors;
         std::string row;
         for (int x = 5; x < size.width; x += 10)
             row += near(colors.at(x, 20), makePixel(128, 128, 128), 2) ? '.' : '#';
@@ -222,9 +252,12 @@ TEST(Terrain, ReplacingSamplesUpdatesEveryTileThatHoldsThem) {
     const TempFolder folder;
     const auto cache = std::make_shared<Cache>(folder.path());
     const auto ground = std::make_shared<Ground>(Size{100, 100}, roughHeight);
-    TerrainPainter painter(context(), std::make_shared<Heightfield>(ground, HeightfieldConfig{cache, 32}), {.streaming = {.loader = {.cache = cache}}});
-    std::array views{TerrainView{.picture = {200, 200}, .topDown = true}, TerrainView{.picture = {20, 20}, .topDown = true},
-                     TerrainView{.picture = picture, .eye = {1400, -5000, 3000}, .target = {1400, -1400, 900}}};
+    TerrainPainter painter(context(), std::make_shared<Heightfield>(ground, HeightfieldConfig{cache, 32}),
+                           {.streaming = {.loader = {.cache = cache}}});
+    std::array views{
+        TerrainView{.picture = {200, 200}, .topDown = true},
+        TerrainView{.picture = {20, 20}, .topDown = true},
+        TerrainView{.picture = picture, .eye = {1400, -5000, 3000}, .target = {1400, -1400, 900}}};
     for (const TerrainView& view : views)
         draw(painter, view);
     for (int z = 31; z <= 62; ++z)

@@ -36,8 +36,8 @@ protected:
 
     void open(const std::string& arguments, const std::string& before = {}, const char* command = "view") {
         std::filesystem::remove(folder / "status");
-        run(folder, "( (" + display_ + before + program() + " " + command + " --size 640x400 --stats stats.json " +
-                        arguments +
+        run(folder, "( (" + display_ + before + program() + " " + command +
+                        " --size 640x400 --stats stats.json " + arguments +
                         " >out 2>err & echo $! >viewer; wait $!; echo $? >status) >/dev/null 2>&1 &)");
     }
 
@@ -187,15 +187,21 @@ TEST_F(WindowTest, AFilmPlaysAndAnIdleWindowDrawsNothing) {
 
 TEST_F(WindowTest, TerrainOrbitsAndFliesAndItsCommandDrawsTheSameView) {
     const Size size{150, 140};
-    saveHeights(folder, "dem.tif", size, [](int x, int z) { return 300 + 90 * std::sin(x / 11.0) * std::cos(z / 17.0); }, placedAt(size));
+    saveHeights(
+        folder, "dem.tif", size,
+        [](int x, int z) { return 300 + 90 * std::sin(x / 11.0) * std::cos(z / 17.0); }, placedAt(size));
     quitKey_ = "key ctrl+q";
     open("dem.tif --background '#0000ff'", "", "terrain");
-    ASSERT_TRUE(eventually([&] { const Raster shot = screenshot(); return shot.at(2, 2) == blue && distance(shot.at(320, 240), blue) > 99; }));
+    ASSERT_TRUE(eventually([&] {
+        const Raster shot = screenshot();
+        return shot.at(2, 2) == blue && distance(shot.at(320, 240), blue) > 99;
+    }));
     send("mousemove 2 2");
     const Raster first = settled();
     EXPECT_EQ(first.at(30, 375), blue);
     send("mousemove 320 220");
-    EXPECT_TRUE(eventually([&] { return screenshot().at(30, 375) != blue; })) << "the position under the cursor";
+    EXPECT_TRUE(eventually([&] { return screenshot().at(30, 375) != blue; }))
+        << "the position under the cursor";
     send("mousedown 1 mousemove 400 230 mouseup 1 click 4 keydown w sleep 0.2 keyup w key bracketleft");
     settled();
     send("key c");

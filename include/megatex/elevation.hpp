@@ -78,6 +78,7 @@ struct ImageryConfig {
 /// Reprojects a mosaic of pictures onto a grid, at their own resolution and only where they cover it. If
 /// the grid or a single picture has no place on Earth, the picture is stretched over the grid. Throws with
 /// the reason, also if nothing overlaps.
-Imagery openImagery(const std::vector<std::string>& paths, const GeoGrid& ground, const ImageryConfig& config = {});
+Imagery openImagery(const std::vector<std::string>& paths, const GeoGrid& ground,
+                    const ImageryConfig& config = {});
 
 } // namespace megatex

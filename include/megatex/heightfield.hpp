@@ -1,4 +1,5 @@
-// A terrain of any size on the CPU: what is known of it, its tiles as pages, and queries. No device is needed.
+// A terrain of any size on the CPU: what is known of it, its tiles as pages, and queries. No device is
+// needed.
 #pragma once
 
 #include <megatex/cache.hpp>

@@ -38,8 +38,8 @@ public:
     /// After drawing, both are in the general layout. This is R32_SFLOAT: the true height of the surface at
     /// each pixel, or NaN.
     VkImage heights() const { return *heights_; }
-    /// R32_UINT, the bits of a float: Terrain::nearPlane over the distance along the view. It is 0 in the sky,
-    /// and in a top-down view.
+    /// R32_UINT, the bits of a float: Terrain::nearPlane over the distance along the view. It is 0 in the
+    /// sky, and in a top-down view.
     VkImage depth() const { return *depth_; }
 
 private:

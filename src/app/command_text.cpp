@@ -17,7 +17,8 @@ public:
         const Pixel background = options.background.value_or(0);
         (*this)(!size.empty(), "--size", fmt::format("{}x{}", size.width, size.height));
         (*this)(options.background.has_value(), "--background",
-            fmt::format("#{:02x}{:02x}{:02x}", channelOf(background, 0), channelOf(background, 1), channelOf(background, 2)));
+                fmt::format("#{:02x}{:02x}{:02x}", channelOf(background, 0), channelOf(background, 1),
+                            channelOf(background, 2)));
         (*this)(options.exact, "--exact");
     }
 
@@ -48,8 +49,7 @@ std::string renderCommand(const Options& options) {
     CommandText add("megatex render -o wall.png", options);
     const Query& query = options.query;
     const Window region = options.region.value_or(Window());
-    add(options.region.has_value(), "--region",
-        numbers({region.x, region.y, region.width, region.height}));
+    add(options.region.has_value(), "--region", numbers({region.x, region.y, region.width, region.height}));
     for (const std::string& table : options.metadata)
         add(true, "--metadata", table);
     add(options.encoding != Options().encoding, "--encoding", options.encoding);

@@ -46,7 +46,8 @@ double parsePositive(std::string_view text) {
 }
 
 Vec3 parsePoint(std::string_view text) {
-    const std::vector<double> n = parseNumbers(text, 3, "X,Y,Z: the terrain's own coordinates, and metres of height");
+    const std::vector<double> n =
+        parseNumbers(text, 3, "X,Y,Z: the terrain's own coordinates, and metres of height");
     return {n[0], n[1], n[2]};
 }
 
@@ -124,7 +125,8 @@ public:
 
     Parser& picture() {
         value("--size", "WxH", options_.size, parseSize, "Of the picture or window");
-        value("--background", "'#RRGGBB'", options_.background, parseColor, command_ == Command::terrain ? "In place of the sky" : "Behind and between images");
+        value("--background", "'#RRGGBB'", options_.background, parseColor,
+              command_ == Command::terrain ? "In place of the sky" : "Behind and between images");
         return *this;
     }
 
@@ -185,26 +187,39 @@ public:
             ->required()
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
             ->type_name("");
-        repeated("--imagery", "FILE", options_.terrain.imagery, "A picture to drape, or a folder of them; repeatable");
-        value("--bands", "R,G,B", options_.terrain.bands, parseBands, "The imagery's bands to show, counted from 1");
-        value("--range", "LOW,HIGH", config.range, parseRange, "The metres at black and at white, for a PNG or raw file");
+        repeated("--imagery", "FILE", options_.terrain.imagery,
+                 "A picture to drape, or a folder of them; repeatable");
+        value("--bands", "R,G,B", options_.terrain.bands, parseBands,
+              "The imagery's bands to show, counted from 1");
+        value("--range", "LOW,HIGH", config.range, parseRange,
+              "The metres at black and at white, for a PNG or raw file");
         value("--samples", "WxH", config.samples, parseSize, "The size of a raw file that is not square");
-        value("--spacing", "METRES", config.spacing, parsePositive, "Between samples, for a file without coordinates");
-        value("--rgb", "NAME", config.rgb, parseName<RgbHeights, rgbNames>, "How colours hold heights: terrain-rgb or terrarium");
-        value("--unit", "UNIT", config.unit, parseUnit, "Of the heights: m, ft, us-ft, or a number of metres");
-        app_.add_option("--crs", config.crs, "The coordinate system of files that name none, such as EPSG:4326")->type_name("CODE");
+        value("--spacing", "METRES", config.spacing, parsePositive,
+              "Between samples, for a file without coordinates");
+        value("--rgb", "NAME", config.rgb, parseName<RgbHeights, rgbNames>,
+              "How colours hold heights: terrain-rgb or terrarium");
+        value("--unit", "UNIT", config.unit, parseUnit,
+              "Of the heights: m, ft, us-ft, or a number of metres");
+        app_.add_option("--crs", config.crs,
+                        "The coordinate system of files that name none, such as EPSG:4326")
+            ->type_name("CODE");
         return *this;
     }
 
     Parser& camera() {
         TerrainOptions& terrain = options_.terrain;
-        value("--eye", "X,Y,Z", terrain.eye, parsePoint, "In the terrain's own coordinates, with the true height in metres");
+        value("--eye", "X,Y,Z", terrain.eye, parsePoint,
+              "In the terrain's own coordinates, with the true height in metres");
         value("--target", "X,Y,Z", terrain.target, parsePoint, "What the eye looks at, likewise");
         value("--fov", "DEGREES", terrain.view.fov, parsePositive, "The vertical field of view (default 40)");
         value("--exaggeration", "FACTOR", terrain.view.exaggeration, parsePositive, "Of heights (default 1)");
-        value("--sun", "AZIMUTH,ELEVATION", terrain.view.sun, parseSun, "In degrees, clockwise from north and above the horizon (default 290,32)");
-        app_.add_flag("--top-down", terrain.view.topDown, "A map, north up, that fills the picture")->excludes("--eye", "--target");
-        app_.add_option("--heights", terrain.heights, "Write the true height at each pixel as floats, with no window")->type_name("FILE.tif");
+        value("--sun", "AZIMUTH,ELEVATION", terrain.view.sun, parseSun,
+              "In degrees, clockwise from north and above the horizon (default 290,32)");
+        app_.add_flag("--top-down", terrain.view.topDown, "A map, north up, that fills the picture")
+            ->excludes("--eye", "--target");
+        app_.add_option("--heights", terrain.heights,
+                        "Write the true height at each pixel as floats, with no window")
+            ->type_name("FILE.tif");
         return picture();
     }
 

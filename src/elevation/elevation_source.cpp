@@ -21,13 +21,15 @@ Spacing spacingOf(const GeoGrid& grid) {
     if (grid.crs.empty()) {
         const bool likeDegrees = t[1] < 0.05 && std::abs(t[0]) <= 360 && std::abs(t[3]) <= 91;
         if (grid.placed && likeDegrees)
-            throw std::runtime_error("it does not say whether its coordinates are degrees or metres; give --crs EPSG:4326, or --spacing METRES");
+            throw std::runtime_error("it does not say whether its coordinates are degrees or metres; give "
+                                     "--crs EPSG:4326, or --spacing METRES");
         return {t[1], -t[5]};
     }
     const GdalScope scope;
     const Crs crs = parseCrs(grid.crs);
     const bool degrees = OSRIsGeographic(crs.get()) != FALSE;
-    const Spacing onMap{t[1] * OSRGetLinearUnits(crs.get(), nullptr), -t[5] * OSRGetLinearUnits(crs.get(), nullptr)};
+    const Spacing onMap{t[1] * OSRGetLinearUnits(crs.get(), nullptr),
+                        -t[5] * OSRGetLinearUnits(crs.get(), nullptr)};
     if (!degrees && OSRIsProjected(crs.get()) == FALSE)
         return onMap;
 
@@ -35,7 +37,9 @@ Spacing spacingOf(const GeoGrid& grid) {
     const double radians = OSRGetAngularUnits(globe.get(), nullptr);
     const Point middle{grid.size.width / 2.0, grid.size.height / 2.0};
     std::array<Point, 3> points{middle, {middle[0] + 1, middle[1]}, {middle[0], middle[1] + 1}};
-    Mapping(grid, {.transform = {0, 1 / radians, 0, 0, 0, 1 / radians}, .crs = degrees ? "" : wktOf(globe.get())}).apply(points);
+    Mapping(grid,
+            {.transform = {0, 1 / radians, 0, 0, 0, 1 / radians}, .crs = degrees ? "" : wktOf(globe.get())})
+        .apply(points);
     const double latitude = points[0][1];
     const double major = OSRGetSemiMajor(globe.get(), nullptr);
     const double squash = std::pow(OSRGetSemiMinor(globe.get(), nullptr) / major, 2);
@@ -71,7 +75,8 @@ struct ElevationSource::State {
                 if (paths.size() > 1 && !all.back()->grid.placed)
                     throw std::runtime_error("it has no coordinates, so it has no place in a mosaic");
                 if (all.back()->grid.crs.empty() != all[0]->grid.crs.empty())
-                    throw std::runtime_error("only some of the files name their coordinate system; give the others' with --crs");
+                    throw std::runtime_error(
+                        "only some of the files name their coordinate system; give the others' with --crs");
             });
         }
         naming(paths.size() > 1 ? "the mosaic" : paths[0], [&] {
@@ -79,7 +84,9 @@ struct ElevationSource::State {
             spacing = config.spacing ? Spacing{*config.spacing, *config.spacing} : spacingOf(grid);
         });
         const std::array range = config.range.value_or(std::array{0.0, 0.0});
-        stamp = stampOfAll(all, text(std::hexfloat, range[0], ' ', range[1], ' ', grid.size, ' ', static_cast<int>(config.rgb), ' ', config.unit.value_or(0), ' ', config.crs));
+        stamp = stampOfAll(all,
+                           text(std::hexfloat, range[0], ' ', range[1], ' ', grid.size, ' ',
+                                static_cast<int>(config.rgb), ' ', config.unit.value_or(0), ' ', config.crs));
     }
 
     void layOut(const std::vector<std::string>& paths, double unplacedSpacing) {
@@ -104,10 +111,13 @@ struct ElevationSource::State {
                 finest = pixel[0] * pixel[1];
                 const std::array<double, 6>& t = file->grid.transform;
                 const bool upright = file->grid.crs == grid.crs && t[2] == 0 && t[4] == 0;
-                grid.transform = {box.x, upright ? std::abs(t[1]) : pixel[0], 0, -box.y, 0, upright ? -std::abs(t[5]) : -pixel[1]};
+                grid.transform = {box.x, upright ? std::abs(t[1]) : pixel[0],  0, -box.y,
+                                  0,     upright ? -std::abs(t[5]) : -pixel[1]};
             }
         }
-        grid = covering(grid, Mapping(plain, grid).boundsOf(std::accumulate(bounds.begin(), bounds.end(), bounds[0], unionOf)));
+        grid = covering(
+            grid,
+            Mapping(plain, grid).boundsOf(std::accumulate(bounds.begin(), bounds.end(), bounds[0], unionOf)));
         for (std::size_t i = 0; i < all.size(); ++i) {
             const Mapping mapping(grid, all[i]->grid);
             const auto shift = mapping.shift();
@@ -130,9 +140,9 @@ struct ElevationSource::State {
             place = std::isnan(height) ? place : height;
         };
         if (!part.shift) {
-            part.mapping.resample(own, read, [&](int x, int y, const std::array<float, 4>& around, float across, float down) {
-                put(x, y, terrain::blendAround(around, across, down));
-            });
+            part.mapping.resample(own, read,
+                                  [&](int x, int y, const std::array<float, 4>& around, float across,
+                                      float down) { put(x, y, terrain::blendAround(around, across, down)); });
             return;
         }
         const Rect window{own.x + (*part.shift)[0], own.y + (*part.shift)[1], own.size};
@@ -166,12 +176,14 @@ const GeoGrid& ElevationSource::grid() const {
 
 Vec3 ElevationSource::toTerrain(Vec3 point) const {
     const std::array<double, 6>& t = grid().transform;
-    return {((point.x - t[0]) / t[1] - 0.5) * spacing().east, -((point.y - t[3]) / t[5] - 0.5) * spacing().south, point.z};
+    return {((point.x - t[0]) / t[1] - 0.5) * spacing().east,
+            -((point.y - t[3]) / t[5] - 0.5) * spacing().south, point.z};
 }
 
 Vec3 ElevationSource::fromTerrain(Vec3 point) const {
     const std::array<double, 6>& t = grid().transform;
-    return {t[0] + (point.x / spacing().east + 0.5) * t[1], t[3] + (0.5 - point.y / spacing().south) * t[5], point.z};
+    return {t[0] + (point.x / spacing().east + 0.5) * t[1], t[3] + (0.5 - point.y / spacing().south) * t[5],
+            point.z};
 }
 
 Spacing ElevationSource::spacing() const {
@@ -203,7 +215,8 @@ int ElevationSource::blockRows() const {
 }
 
 std::optional<HeightSource::Identity> ElevationSource::identity() const {
-    return state_->stamp ? std::optional(Identity{nameOfAll(state_->all) + " (heights)", *state_->stamp}) : std::nullopt;
+    return state_->stamp ? std::optional(Identity{nameOfAll(state_->all) + " (heights)", *state_->stamp})
+                         : std::nullopt;
 }
 
 } // namespace megatex

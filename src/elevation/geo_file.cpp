@@ -20,10 +20,11 @@ constexpr int recipeVersion = 1;
 constexpr std::size_t mostIdle = 96;
 
 /// None of these formats can refer to a host.
-constexpr std::array<const char*, 21> drivers{"GTiff", "SRTMHGT", "USGSDEM", "DTED",  "AAIGrid", "EHdr",        "ENVI",
-                                              "HFA",   "BT",      "GSAG",    "GSBG",  "GS7BG",   "XYZ",         "netCDF",
-                                              "SAGA",  "Terragen", "PNG",    "JPEG",  "WEBP",    "JP2OpenJPEG", nullptr};
-constexpr std::array<std::string_view, 7> sequentialDrivers{"USGSDEM", "AAIGrid", "GSAG", "XYZ", "PNG", "JPEG", "WEBP"};
+constexpr std::array<const char*, 21> drivers{
+    "GTiff", "SRTMHGT", "USGSDEM", "DTED", "AAIGrid",  "EHdr", "ENVI", "HFA",  "BT",          "GSAG", "GSBG",
+    "GS7BG", "XYZ",     "netCDF",  "SAGA", "Terragen", "PNG",  "JPEG", "WEBP", "JP2OpenJPEG", nullptr};
+constexpr std::array<std::string_view, 7> sequentialDrivers{"USGSDEM", "AAIGrid", "GSAG", "XYZ",
+                                                            "PNG",     "JPEG",    "WEBP"};
 
 /// The files beside `path` that have its name or stem and one of these endings, in either case.
 std::vector<fs::path> sidecarsOf(const fs::path& path, std::initializer_list<const char*> endings) {
@@ -47,10 +48,13 @@ Dataset open(const GeoFile& file) {
         siblings.AddString(name.c_str());
     // An uncompressed TIFF is then read without a copy in GDAL's cache.
     const CPLConfigOptionSetter direct("GTIFF_DIRECT_IO", "YES", true);
-    Dataset dataset(GDALOpenEx(file.path.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, drivers.data(), nullptr, siblings.List()));
+    Dataset dataset(GDALOpenEx(file.path.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, drivers.data(), nullptr,
+                               siblings.List()));
     if (!dataset && GDALIdentifyDriver(file.path.c_str(), siblings.List()) == GDALGetDriverByName("VRT"))
         throw std::runtime_error("a VRT can point anywhere, so it is not read; name the files that it lists");
-    GdalScope::check(dataset != nullptr, *CPLGetLastErrorMsg() != '\0' ? "cannot be read" : "not in a raster format that megatex reads");
+    GdalScope::check(dataset != nullptr, *CPLGetLastErrorMsg() != '\0'
+                                             ? "cannot be read"
+                                             : "not in a raster format that megatex reads");
     if (GDALGetRasterCount(dataset.get()) == 0)
         throw std::runtime_error("it holds several rasters or none; extract one with gdal_translate");
     return dataset;
@@ -97,7 +101,9 @@ GeoFile::GeoFile(const std::string& name) {
     path = absolute;
     family.push_back(absolute.filename());
     stamp = ownStamp = hashOf(absolute);
-    for (const fs::path& sidecar : sidecarsOf(absolute, {".aux.xml", ".prj", ".hdr", ".sgrd", ".wld", ".tfw", ".tifw", ".tiffw", ".pgw", ".pngw", ".jgw", ".jpgw", ".jpegw", ".j2w", ".blw"})) {
+    for (const fs::path& sidecar :
+         sidecarsOf(absolute, {".aux.xml", ".prj", ".hdr", ".sgrd", ".wld", ".tfw", ".tifw", ".tiffw", ".pgw",
+                               ".pngw", ".jgw", ".jpgw", ".jpegw", ".j2w", ".blw"})) {
         family.push_back(sidecar.filename());
         const std::optional<std::uint64_t> more = hashOf(sidecar);
         stamp = stamp && more ? std::optional(*stamp + *more) : std::nullopt;
@@ -108,9 +114,11 @@ void GeoFile::describe(GDALDatasetH dataset) {
     grid.size = {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
     std::array<double, 6> transform{};
     std::array<double, 6> inverse{};
-    grid.placed = GDALGetGeoTransform(dataset, transform.data()) == CE_None && transform != std::array<double, 6>{0, 1, 0, 0, 0, 1};
+    grid.placed = GDALGetGeoTransform(dataset, transform.data()) == CE_None &&
+                  transform != std::array<double, 6>{0, 1, 0, 0, 0, 1};
     if (grid.placed) {
-        if (GDALInvGeoTransform(transform.data(), inverse.data()) == FALSE || !std::isfinite(inverse[0] + inverse[3]))
+        if (GDALInvGeoTransform(transform.data(), inverse.data()) == FALSE ||
+            !std::isfinite(inverse[0] + inverse[3]))
             throw std::runtime_error("its pixels have no size on the ground");
         grid.transform = transform;
         grid.crs = wktOf(GDALGetSpatialRef(dataset));
@@ -118,11 +126,13 @@ void GeoFile::describe(GDALDatasetH dataset) {
     int blockColumns = 0;
     GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &blockColumns, &blockRows);
     driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
-    selfContained = driver == "GTiff" && GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS") == nullptr;
+    selfContained =
+        driver == "GTiff" && GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS") == nullptr;
     readsRegions = std::ranges::find(sequentialDrivers, driver) == sequentialDrivers.end();
 }
 
-std::optional<std::uint64_t> stampOfAll(const std::vector<const GeoFile*>& files, const std::string& settings) {
+std::optional<std::uint64_t> stampOfAll(const std::vector<const GeoFile*>& files,
+                                        const std::string& settings) {
     std::uint64_t hash = XXH3_64bits_withSeed(settings.data(), settings.size(), recipeVersion);
     for (const GeoFile* file : files) {
         if (!file->stamp)
@@ -136,9 +146,11 @@ std::string nameOfAll(const std::vector<const GeoFile*>& files) {
     return files[0]->path + (files.size() > 1 ? " and " + std::to_string(files.size() - 1) + " more" : "");
 }
 
-void readBand(GDALRasterBandH band, Rect window, void* out, GDALDataType type, int pixelStride, std::int64_t rowStride) {
-    GdalScope::check(GDALRasterIOEx(band, GF_Read, window.x, window.y, window.size.width, window.size.height, out,
-                                    window.size.width, window.size.height, type, pixelStride, rowStride, nullptr) == CE_None,
+void readBand(GDALRasterBandH band, Rect window, void* out, GDALDataType type, int pixelStride,
+              std::int64_t rowStride) {
+    GdalScope::check(GDALRasterIOEx(band, GF_Read, window.x, window.y, window.size.width, window.size.height,
+                                    out, window.size.width, window.size.height, type, pixelStride, rowStride,
+                                    nullptr) == CE_None,
                      "the file is damaged or cut off");
 }
 
@@ -150,7 +162,8 @@ GDALRasterBandH validityOf(const GeoFile& file, GDALDatasetH dataset, int overvi
     const int last = GDALGetRasterCount(dataset);
     if (last > 1 && GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, last)) == GCI_AlphaBand)
         return sized(last);
-    return file.selfContained && GDALGetMaskFlags(sized(1)) == GMF_PER_DATASET ? GDALGetMaskBand(sized(1)) : nullptr;
+    return file.selfContained && GDALGetMaskFlags(sized(1)) == GMF_PER_DATASET ? GDALGetMaskBand(sized(1))
+                                                                               : nullptr;
 }
 
 std::vector<Pixel> paletteOf(GDALRasterBandH band) {

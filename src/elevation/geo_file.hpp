@@ -53,7 +53,8 @@ struct GeoFile {
 };
 
 /// A hash of files and of whatever else shapes what is made of them.
-std::optional<std::uint64_t> stampOfAll(const std::vector<const GeoFile*>& files, const std::string& settings);
+std::optional<std::uint64_t> stampOfAll(const std::vector<const GeoFile*>& files,
+                                        const std::string& settings);
 std::string nameOfAll(const std::vector<const GeoFile*>& files);
 
 /// Reads a window of one band. The strides are in bytes; 0 packs it.

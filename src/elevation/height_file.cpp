@@ -20,7 +20,8 @@ void markHoles(std::span<float> values, const std::array<float, 5>& marks, float
     const auto limit = std::bit_cast<std::int32_t>(most);
     for (float& value : values) {
         const auto bits = std::bit_cast<std::int32_t>(value);
-        const int hole = int{(bits & INT32_MAX) > limit} | int{bits == a} | int{bits == b} | int{bits == c} | int{bits == d} | int{bits == e};
+        const int hole = int{(bits & INT32_MAX) > limit} | int{bits == a} | int{bits == b} | int{bits == c} |
+                         int{bits == d} | int{bits == e};
         value = std::bit_cast<float>(hole != 0 ? std::bit_cast<std::int32_t>(NAN) : bits);
     }
 }
@@ -37,14 +38,20 @@ double metresOfUnit(GDALDatasetH dataset) {
     const auto has = [&](const char* part) { return unit.find(part) != std::string::npos; };
     if (has("foot") || has("feet") || has("ft"))
         return has("us") ? 1200.0 / 3937 : 0.3048;
-    for (const auto& [symbol, prefix, metres] : {std::tuple("km", "kilomet", 1e3), {"dm", "decimet", 0.1}, {"cm", "centimet", 0.01}, {"mm", "millimet", 1e-3}, {"m", "met", 1.0}})
+    for (const auto& [symbol, prefix, metres] : {std::tuple("km", "kilomet", 1e3),
+                                                 {"dm", "decimet", 0.1},
+                                                 {"cm", "centimet", 0.01},
+                                                 {"mm", "millimet", 1e-3},
+                                                 {"m", "met", 1.0}})
         if (unit == symbol || unit.starts_with(prefix))
             return metres;
     OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
     if (crs != nullptr && OSRIsVertical(crs) != FALSE)
         return OSRGetTargetLinearUnits(crs, "VERT_CS", nullptr);
-    if (crs != nullptr && OSRIsProjected(crs) != FALSE && std::abs(OSRGetLinearUnits(crs, nullptr) - 0.3048) < 1e-3)
-        throw std::runtime_error("its coordinates are in feet, and it does not say what its heights are in; give --unit ft or --unit m");
+    if (crs != nullptr && OSRIsProjected(crs) != FALSE &&
+        std::abs(OSRGetLinearUnits(crs, nullptr) - 0.3048) < 1e-3)
+        throw std::runtime_error("its coordinates are in feet, and it does not say what its heights are in; "
+                                 "give --unit ft or --unit m");
     return 1;
 }
 
@@ -70,8 +77,9 @@ void HeightFile::describeRaw(const ElevationConfig& config) {
     const auto side = static_cast<int>(std::lround(std::sqrt(static_cast<double>(bytes) / each)));
     file_.grid.size = config.samples.value_or(Size{side, side});
     if (bytes == 0 || file_.grid.size.area() * each != bytes)
-        throw std::runtime_error("a raw file does not say its size, and its " + std::to_string(bytes) + " bytes are not " +
-                                 (config.samples ? "that many samples; correct --samples" : "a square; give --samples WxH"));
+        throw std::runtime_error(
+            "a raw file does not say its size, and its " + std::to_string(bytes) + " bytes are not " +
+            (config.samples ? "that many samples; correct --samples" : "a square; give --samples WxH"));
     scale_ = config.unit.value_or(1);
     if (rawType_ == GDT_UInt16 || config.range)
         applyRange(rawType_, config);
@@ -79,9 +87,11 @@ void HeightFile::describeRaw(const ElevationConfig& config) {
 
 void HeightFile::applyRange(GDALDataType type, const ElevationConfig& config) {
     if (!config.range)
-        throw std::runtime_error("it does not say what heights its values stand for; give the metres at black and at white, as in --range 0,2500");
+        throw std::runtime_error("it does not say what heights its values stand for; give the metres at "
+                                 "black and at white, as in --range 0,2500");
     if (type != GDT_Byte && type != GDT_UInt16)
-        throw std::runtime_error("--range is for unsigned 8- and 16-bit files, and this one holds its heights itself");
+        throw std::runtime_error(
+            "--range is for unsigned 8- and 16-bit files, and this one holds its heights itself");
     offset_ = (*config.range)[0];
     scale_ = ((*config.range)[1] - offset_) / (type == GDT_Byte ? UINT8_MAX : UINT16_MAX);
 }
@@ -90,13 +100,16 @@ void HeightFile::describeValues(GDALDatasetH dataset, const ElevationConfig& con
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
     const GDALDataType type = GDALGetRasterDataType(band);
     const bool picture = file_.driver == "PNG" || file_.driver == "JPEG" || file_.driver == "WEBP";
-    const bool colored = type == GDT_Byte && (GDALGetRasterCount(dataset) >= 3 || (picture && !paletteOf(band).empty()));
+    const bool colored =
+        type == GDT_Byte && (GDALGetRasterCount(dataset) >= 3 || (picture && !paletteOf(band).empty()));
     if (colored != (config.rgb != RgbHeights::none) && !(colored && config.range))
-        throw std::runtime_error(colored ? "it is a colour picture; if it holds heights, give --rgb terrain-rgb or --rgb terrarium"
-                                         : "--rgb is for 8-bit colour pictures, which this is not");
+        throw std::runtime_error(
+            colored ? "it is a colour picture; if it holds heights, give --rgb terrain-rgb or --rgb terrarium"
+                    : "--rgb is for 8-bit colour pictures, which this is not");
     if (config.rgb != RgbHeights::none) {
         colors_ = true;
-        std::tie(scale_, offset_) = config.rgb == RgbHeights::terrainRgb ? std::pair(0.1, -10000.0) : std::pair(1.0 / 256, -32768.0);
+        std::tie(scale_, offset_) =
+            config.rgb == RgbHeights::terrainRgb ? std::pair(0.1, -10000.0) : std::pair(1.0 / 256, -32768.0);
         return;
     }
     if (GDALDataTypeIsComplex(type) != FALSE)
@@ -114,7 +127,8 @@ void HeightFile::describeValues(GDALDatasetH dataset, const ElevationConfig& con
     }
     // The usual marks are holes even if nothing says so, unless they could be real: a trench is 9999 m deep.
     if (!scaled)
-        holes_ = {holes_[0], -32768, -32767, type == GDT_UInt16 ? 65535.0F : 32767.0F, declared != FALSE ? NAN : -9999.0F};
+        holes_ = {holes_[0], -32768, -32767, type == GDT_UInt16 ? 65535.0F : 32767.0F,
+                  declared != FALSE ? NAN : -9999.0F};
     const double unit = config.unit ? *config.unit : metresOfUnit(dataset);
     scale_ *= unit;
     offset_ *= unit;
@@ -125,9 +139,11 @@ void HeightFile::readRaw(Rect window, std::span<float> values) const {
     std::ifstream stream(file_.path, std::ios::binary);
     std::vector<char> row(static_cast<std::size_t>(window.size.width) * each);
     for (std::int64_t y = 0; y < window.size.height; ++y) {
-        if (!stream.seekg(((window.y + y) * file_.grid.size.width + window.x) * each).read(row.data(), std::ssize(row)))
+        if (!stream.seekg(((window.y + y) * file_.grid.size.width + window.x) * each)
+                 .read(row.data(), std::ssize(row)))
             throw std::runtime_error("the file changed while it was being read");
-        GDALCopyWords(row.data(), rawType_, each, &values[y * window.size.width], GDT_Float32, sizeof(float), window.size.width);
+        GDALCopyWords(row.data(), rawType_, each, &values[y * window.size.width], GDT_Float32, sizeof(float),
+                      window.size.width);
     }
 }
 
@@ -135,11 +151,16 @@ void HeightFile::readColors(GDALDatasetH dataset, Rect window, std::span<float> 
     const std::vector<Pixel> palette = paletteOf(GDALGetRasterBand(dataset, 1));
     std::vector<Pixel> pixels(values.size());
     for (int channel = 0; channel < (palette.empty() ? 3 : 1); ++channel)
-        readBand(GDALGetRasterBand(dataset, channel + 1), window, reinterpret_cast<std::byte*>(pixels.data()) + channel, GDT_Byte, sizeof(Pixel));
+        readBand(GDALGetRasterBand(dataset, channel + 1), window,
+                 reinterpret_cast<std::byte*>(pixels.data()) + channel, GDT_Byte, sizeof(Pixel));
     std::ranges::transform(pixels, values.begin(), [&](Pixel stored) {
-        const Pixel pixel = palette.empty() ? stored | makePixel(0, 0, 0) : stored < palette.size() ? palette[stored] : 0;
+        const Pixel pixel = palette.empty()           ? stored | makePixel(0, 0, 0)
+                            : stored < palette.size() ? palette[stored]
+                                                      : 0;
         // A float holds 24 bits exactly.
-        return channelOf(pixel, 3) == 0 ? NAN : static_cast<float>(channelOf(pixel, 0) << 16U | channelOf(pixel, 1) << 8U | channelOf(pixel, 2));
+        return channelOf(pixel, 3) == 0 ? NAN
+                                        : static_cast<float>(channelOf(pixel, 0) << 16U |
+                                                             channelOf(pixel, 1) << 8U | channelOf(pixel, 2));
     });
 }
 
@@ -160,7 +181,7 @@ void HeightFile::read(Rect window, std::span<float> heights) const {
         });
     }
     markHoles(heights, holes_, static_cast<float>((mostMetres + std::abs(offset_)) / std::abs(scale_)));
-if (scale_ != 1 || offset_ != 0)
+    if (scale_ != 1 || offset_ != 0)
         for (float& height : heights)
             height = static_cast<float>(height * scale_ + offset_);
     for (std::size_t i = 0; i < validity.size(); ++i)

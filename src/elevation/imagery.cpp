@@ -25,7 +25,9 @@ Pixel blendPixels(const std::array<Pixel, 4>& pixels, float across, float down) 
             sum[channel] += weight * (channel < 3 ? static_cast<float>(channelOf(pixels[i], channel)) : 1);
     }
     const auto rounded = [](float value) { return static_cast<unsigned>(std::lrint(value)); };
-    return sum[3] < 0.5F ? 0 : makePixel(rounded(sum[0] / sum[3]), rounded(sum[1] / sum[3]), rounded(sum[2] / sum[3]), rounded(sum[3]));
+    return sum[3] < 0.5F ? 0
+                         : makePixel(rounded(sum[0] / sum[3]), rounded(sum[1] / sum[3]),
+                                     rounded(sum[2] / sum[3]), rounded(sum[3]));
 }
 
 class Mosaic {
@@ -34,7 +36,8 @@ public:
         for (const std::string& path : paths)
             naming(path, [&] { add(path, bands, ground, paths.size() == 1); });
         if (parts_.empty())
-            throw std::runtime_error((paths.size() == 1 ? paths[0] : "the imagery") + " covers no part of the terrain");
+            throw std::runtime_error((paths.size() == 1 ? paths[0] : "the imagery") +
+                                     " covers no part of the terrain");
         Window all = parts_[0].onGround;
         for (const Part& part : parts_)
             all = unionOf(all, part.onGround);
@@ -45,9 +48,7 @@ public:
     const GeoGrid& grid() const { return grid_; }
     /// In the ground's pixels.
     Window place() const { return place_; }
-    bool readsRegions() const {
-        return parts_.size() > 1 || parts_[0].layer->file().readsRegions;
-    }
+    bool readsRegions() const { return parts_.size() > 1 || parts_[0].layer->file().readsRegions; }
     std::vector<const GeoFile*> files() const {
         std::vector<const GeoFile*> files(parts_.size());
         std::ranges::transform(parts_, files.begin(), [](const Part& part) { return &part.layer->file(); });
@@ -56,7 +57,8 @@ public:
 
     /// Whether every file has a level that is not much finer than this mip.
     bool offers(int mip) const {
-        return std::ranges::all_of(parts_, [&](const Part& part) { return texelsForPixel(part, levelFor(part, mip), mip) < 1.5; });
+        return std::ranges::all_of(
+            parts_, [&](const Part& part) { return texelsForPixel(part, levelFor(part, mip), mip) < 1.5; });
     }
 
     /// `pixels` must be transparent, and has rows of `stride`.
@@ -66,7 +68,10 @@ public:
         const double down = target.size.height / place_.height;
         for (const Part& part : parts_) {
             const Window& box = part.onGround;
-            const Rect own = overlapOf(region, pixelsUnder({(box.x - place_.x) * across, (box.y - place_.y) * down, box.width * across, box.height * down}, target.size));
+            const Rect own =
+                overlapOf(region, pixelsUnder({(box.x - place_.x) * across, (box.y - place_.y) * down,
+                                               box.width * across, box.height * down},
+                                              target.size));
             if (own.size.empty())
                 continue;
             naming(part.layer->file().path, [&] {
@@ -95,7 +100,8 @@ private:
         GeoGrid own = layer.file().grid;
         if (!own.placed || !ground.placed) {
             if (!alone)
-                throw std::runtime_error("without coordinates for it and the terrain, it has no place in a mosaic");
+                throw std::runtime_error(
+                    "without coordinates for it and the terrain, it has no place in a mosaic");
             own = resized(ground, own.size);
         }
         const std::shared_ptr<Projection> projection = projectionBetween(ground.crs, own.crs);
@@ -104,13 +110,17 @@ private:
         const Rect near = pixelsUnder(toFile.boundsOf(Window::of(ground.size)), own.size);
         if (near.size.empty())
             return;
-        const Window onGround = Mapping(own, ground).boundsOf({near.x * 1.0, near.y * 1.0, near.size.width * 1.0, near.size.height * 1.0});
+        const Window onGround =
+            Mapping(own, ground)
+                .boundsOf({near.x * 1.0, near.y * 1.0, near.size.width * 1.0, near.size.height * 1.0});
         const Window seen = overlapOf(onGround, Window::of(ground.size));
         const Point scale = toFile.scaleAt({seen.x + seen.width / 2, seen.y + seen.height / 2});
         if (!(seen.width > 0 && seen.height > 0 && scale[0] * scale[1] > 0))
             return;
-        const bool upright = !projection && own.transform[2] == 0 && own.transform[4] == 0 && own.transform[1] > 0 && own.transform[5] < 0;
-        parts_.push_back({&layer, own, projection, upright ? onGround : seen, std::sqrt(scale[0] * scale[1])});
+        const bool upright = !projection && own.transform[2] == 0 && own.transform[4] == 0 &&
+                             own.transform[1] > 0 && own.transform[5] < 0;
+        parts_.push_back(
+            {&layer, own, projection, upright ? onGround : seen, std::sqrt(scale[0] * scale[1])});
         if (parts_.back().density > 1.05 * density_) {
             density_ = parts_.back().density;
             grid_ = ground;
@@ -122,14 +132,16 @@ private:
     }
 
     double texelsForPixel(const Part& part, std::size_t level, int mip) const {
-        return std::ldexp(part.density / density_, mip) * part.layer->sizes()[level].width / part.grid.size.width;
+        return std::ldexp(part.density / density_, mip) * part.layer->sizes()[level].width /
+               part.grid.size.width;
     }
 
     /// The coarsest that is fine enough.
     std::size_t levelFor(const Part& part, int mip) const {
         std::size_t best = 0;
         for (std::size_t level = 1; level < part.layer->sizes().size(); ++level)
-            if (const double texels = texelsForPixel(part, level, mip); texels > 0.9 && texels < texelsForPixel(part, best, mip))
+            if (const double texels = texelsForPixel(part, level, mip);
+                texels > 0.9 && texels < texelsForPixel(part, best, mip))
                 best = level;
         return best;
     }
@@ -141,9 +153,10 @@ private:
         const auto read = [&](Rect window) { return part.layer->read(level, window); };
         const auto shift = mapping.shift();
         if (!shift) {
-            mapping.resample(region, read, [&](int x, int y, const std::array<Pixel, 4>& around, float across, float down) {
-                put(x, y, blendPixels(around, across, down));
-            });
+            mapping.resample(region, read,
+                             [&](int x, int y, const std::array<Pixel, 4>& around, float across, float down) {
+                                 put(x, y, blendPixels(around, across, down));
+                             });
             return;
         }
         const Rect window = clip({region.x + (*shift)[0], region.y + (*shift)[1], region.size}, size);
@@ -152,7 +165,8 @@ private:
         const std::vector<Pixel> pixels = read(window);
         for (int y = 0; y < window.size.height; ++y)
             for (int x = 0; x < window.size.width; ++x)
-                put(window.x + x - (*shift)[0], window.y + y - (*shift)[1], pixels[std::size_t{1} * y * window.size.width + x]);
+                put(window.x + x - (*shift)[0], window.y + y - (*shift)[1],
+                    pixels[std::size_t{1} * y * window.size.width + x]);
     }
 
     DatasetPool pool_;
@@ -189,7 +203,11 @@ public:
             pixels.assign(stride * count, 0);
             parallelFor(static_cast<std::size_t>(divideUp(count, bandRows)), [&](std::size_t band) {
                 const int first = static_cast<int>(band) * bandRows;
-                mosaic_.read(sourceMip, {region.x, region.y + top + first, {region.size.width, std::min(bandRows, count - first)}}, &pixels[first * stride], stride);
+                mosaic_.read(sourceMip,
+                             {region.x,
+                              region.y + top + first,
+                              {region.size.width, std::min(bandRows, count - first)}},
+                             &pixels[first * stride], stride);
             });
             for (int y = 0; y < count; ++y)
                 rows.row(&pixels[y * stride]);
@@ -218,7 +236,9 @@ public:
             key_ = {groups[0].id, 0, *stamp, tileEdge, config.raster.exact ? tileEdge / 2 : tileEdge};
     }
 
-    std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override { return std::make_unique<MosaicDecoder>(mosaic); }
+    std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override {
+        return std::make_unique<MosaicDecoder>(mosaic);
+    }
     std::optional<CacheKey> cacheKey(std::uint32_t /*image*/) override { return key_; }
 
     const Mosaic mosaic;
@@ -229,7 +249,8 @@ private:
 
 } // namespace
 
-Imagery openImagery(const std::vector<std::string>& paths, const GeoGrid& ground, const ImageryConfig& config) {
+Imagery openImagery(const std::vector<std::string>& paths, const GeoGrid& ground,
+                    const ImageryConfig& config) {
     if (!config.bands.empty() && config.bands.size() != 1 && config.bands.size() != 3)
         throw std::invalid_argument("imagery takes one band, or three");
     const auto source = std::make_shared<ImagerySource>(paths, ground, config);

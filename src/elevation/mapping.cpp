@@ -24,7 +24,8 @@ Window boxAround(std::span<const Point> points) {
         least = {std::min(least[0], point[0]), std::min(least[1], point[1])};
         most = {std::max(most[0], point[0]), std::max(most[1], point[1])};
     }
-    return least[0] <= most[0] ? Window{least[0], least[1], most[0] - least[0], most[1] - least[1]} : Window{0, 0, -1, -1};
+    return least[0] <= most[0] ? Window{least[0], least[1], most[0] - least[0], most[1] - least[1]}
+                               : Window{0, 0, -1, -1};
 }
 
 } // namespace
@@ -40,13 +41,16 @@ public:
         const GdalScope scope;
         const std::scoped_lock lock(mutex_);
         for (Point& point : points)
-            if (OCTTransform(handle_.get(), 1, &point[0], &point[1], nullptr) == FALSE || !std::isfinite(point[0] + point[1]))
+            if (OCTTransform(handle_.get(), 1, &point[0], &point[1], nullptr) == FALSE ||
+                !std::isfinite(point[0] + point[1]))
                 point = {NAN, NAN};
     }
 
 private:
     std::mutex mutex_;
-    std::unique_ptr<std::remove_pointer_t<OGRCoordinateTransformationH>, void (*)(OGRCoordinateTransformationH)> handle_;
+    std::unique_ptr<std::remove_pointer_t<OGRCoordinateTransformationH>,
+                    void (*)(OGRCoordinateTransformationH)>
+        handle_;
 };
 
 std::shared_ptr<Projection> projectionBetween(const std::string& from, const std::string& to) {
@@ -55,7 +59,8 @@ std::shared_ptr<Projection> projectionBetween(const std::string& from, const std
     const GdalScope scope;
     const Crs first = parseCrs(from);
     const Crs second = parseCrs(to);
-    return OSRIsSame(first.get(), second.get()) != FALSE ? nullptr : std::make_shared<Projection>(first, second);
+    return OSRIsSame(first.get(), second.get()) != FALSE ? nullptr
+                                                         : std::make_shared<Projection>(first, second);
 }
 
 Mapping::Mapping(const GeoGrid& from, const GeoGrid& to, std::shared_ptr<Projection> projection)
@@ -79,7 +84,8 @@ Window Mapping::boundsOf(Window window) const {
     std::vector<Point> points;
     for (int row = 0; row <= steps; ++row)
         for (int column = 0; column <= steps; ++column)
-            points.push_back({window.x + window.width * column / steps, window.y + window.height * row / steps});
+            points.push_back(
+                {window.x + window.width * column / steps, window.y + window.height * row / steps});
     apply(points);
     return boxAround(points);
 }
@@ -87,7 +93,9 @@ Window Mapping::boundsOf(Window window) const {
 Point Mapping::scaleAt(Point point) const {
     std::array<Point, 3> points{point, {point[0] + 1, point[1]}, {point[0], point[1] + 1}};
     apply(points);
-    const auto reach = [&](const Point& to) { return std::hypot(to[0] - points[0][0], to[1] - points[0][1]); };
+    const auto reach = [&](const Point& to) {
+        return std::hypot(to[0] - points[0][0], to[1] - points[0][1]);
+    };
     return {reach(points[1]), reach(points[2])};
 }
 
@@ -100,7 +108,8 @@ std::optional<std::array<int, 2>> Mapping::shift() const {
     const Point whole{std::round(images[0][0]), std::round(images[0][1])};
     for (std::size_t i = 0; i < corners.size(); ++i)
         for (std::size_t axis = 0; axis < 2; ++axis)
-            if (!(std::abs(images[i][axis] - corners[i][axis] - whole[axis]) < samePixel && std::abs(whole[axis]) < 1e9))
+            if (!(std::abs(images[i][axis] - corners[i][axis] - whole[axis]) < samePixel &&
+                  std::abs(whole[axis]) < 1e9))
                 return std::nullopt;
     return std::array{static_cast<int>(whole[0]), static_cast<int>(whole[1])};
 }
@@ -129,7 +138,8 @@ Mapping::Trace Mapping::traceOf(Rect part) const {
     for (int y = part.y; y < part.y + part.size.height; ++y) {
         for (int x = part.x; x < part.x + part.size.width; ++x) {
             const Point* first = &exact[(y / traceStep - top) * columns + x / traceStep - left];
-            const auto [u, v] = between(between(first[0], first[columns], y), between(first[1], first[columns + 1], y), x);
+            const auto [u, v] =
+                between(between(first[0], first[columns], y), between(first[1], first[columns + 1], y), x);
             const bool inside = u >= 0 && v >= 0 && u <= to_.width && v <= to_.height;
             trace.points.push_back(inside ? Point{std::clamp(u - 0.5, 0.0, to_.width - 1.0) - trace.window.x,
                                                   std::clamp(v - 0.5, 0.0, to_.height - 1.0) - trace.window.y}
@@ -150,9 +160,11 @@ GeoGrid resized(GeoGrid grid, Size size) {
 
 GeoGrid covering(GeoGrid grid, Window window) {
     const Point first{std::floor(window.x + samePixel), std::floor(window.y + samePixel)};
-    const Point size{std::ceil(window.x + window.width - samePixel) - first[0], std::ceil(window.y + window.height - samePixel) - first[1]};
+    const Point size{std::ceil(window.x + window.width - samePixel) - first[0],
+                     std::ceil(window.y + window.height - samePixel) - first[1]};
     if (!(size[0] <= maxImageSide && size[1] <= maxImageSide))
-        throw std::runtime_error("it would span more than the limit of " + std::to_string(maxImageSide) + " pixels a side");
+        throw std::runtime_error("it would span more than the limit of " + std::to_string(maxImageSide) +
+                                 " pixels a side");
     const Point corner = transformed(grid.transform, first);
     grid.transform[0] = corner[0];
     grid.transform[3] = corner[1];
@@ -167,16 +179,22 @@ Window overlapOf(Window a, Window b) {
 }
 
 Window unionOf(Window a, Window b) {
-    return boxAround(std::array<Point, 4>{Point{a.x, a.y}, {a.x + a.width, a.y + a.height}, {b.x, b.y}, {b.x + b.width, b.y + b.height}});
+    return boxAround(std::array<Point, 4>{
+        Point{a.x, a.y}, {a.x + a.width, a.y + a.height}, {b.x, b.y}, {b.x + b.width, b.y + b.height}});
 }
 
 Rect pixelsUnder(Window window, Size image) {
-    const Window within = overlapOf({window.x - 1, window.y - 1, window.width + 2, window.height + 2}, Window::of(image));
+    const Window within =
+        overlapOf({window.x - 1, window.y - 1, window.width + 2, window.height + 2}, Window::of(image));
     if (!(window.width >= 0 && within.width > 0 && within.height > 0))
         return {};
     const auto x = static_cast<int>(within.x);
     const auto y = static_cast<int>(within.y);
-    return clip({x, y, {static_cast<int>(within.x + within.width) + 1 - x, static_cast<int>(within.y + within.height) + 1 - y}}, image);
+    return clip({x,
+                 y,
+                 {static_cast<int>(within.x + within.width) + 1 - x,
+                  static_cast<int>(within.y + within.height) + 1 - y}},
+                image);
 }
 
 Rect overlapOf(Rect a, Rect b) {

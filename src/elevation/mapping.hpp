@@ -22,7 +22,8 @@ class Mapping {
 public:
     /// `projection` goes from the coordinate system of `from` to that of `to`.
     Mapping(const GeoGrid& from, const GeoGrid& to, std::shared_ptr<Projection> projection);
-    Mapping(const GeoGrid& from, const GeoGrid& to) : Mapping(from, to, projectionBetween(from.crs, to.crs)) {}
+    Mapping(const GeoGrid& from, const GeoGrid& to)
+        : Mapping(from, to, projectionBetween(from.crs, to.crs)) {}
 
     /// Pixel edges are whole numbers. NaN where a point has no image.
     void apply(std::span<Point> points) const;
@@ -40,7 +41,10 @@ public:
         constexpr int side = 256;
         for (int y = region.y; y < region.y + region.size.height; y += side) {
             for (int x = region.x; x < region.x + region.size.width; x += side) {
-                const Rect part{x, y, {std::min(side, region.x + region.size.width - x), std::min(side, region.y + region.size.height - y)}};
+                const Rect part{x,
+                                y,
+                                {std::min(side, region.x + region.size.width - x),
+                                 std::min(side, region.y + region.size.height - y)}};
                 const Trace trace = traceOf(part);
                 if (!trace.window.size.empty())
                     gather(part, trace, read(trace.window), put);

@@ -4,7 +4,8 @@
 
 namespace megatex::elevation {
 
-PictureLayer::PictureLayer(const std::string& name, std::vector<int> bands, DatasetPool& pool, const PictureLayer* like)
+PictureLayer::PictureLayer(const std::string& name, std::vector<int> bands, DatasetPool& pool,
+                           const PictureLayer* like)
     : file_(name), pool_(pool), bands_(std::move(bands)) {
     pool_.use(file_, [&](GDALDatasetH dataset) {
         file_.describe(dataset);
@@ -12,7 +13,8 @@ PictureLayer::PictureLayer(const std::string& name, std::vector<int> bands, Data
         GDALRasterBandH band = GDALGetRasterBand(dataset, bands_[0]);
         sizes_.push_back(file_.grid.size);
         for (int i = 0; file_.selfContained && i < GDALGetOverviewCount(band); ++i)
-            sizes_.push_back({GDALGetRasterBandXSize(GDALGetOverview(band, i)), GDALGetRasterBandYSize(GDALGetOverview(band, i))});
+            sizes_.push_back({GDALGetRasterBandXSize(GDALGetOverview(band, i)),
+                              GDALGetRasterBandYSize(GDALGetOverview(band, i))});
         palette_ = paletteOf(band);
         type_ = GDALGetRasterDataType(band);
         int declared = FALSE;
@@ -28,12 +30,15 @@ PictureLayer::PictureLayer(const std::string& name, std::vector<int> bands, Data
 void PictureLayer::chooseBands(GDALDatasetH dataset) {
     const int count = GDALGetRasterCount(dataset);
     if (std::ranges::any_of(bands_, [&](int band) { return band < 1 || band > count; }))
-        throw std::runtime_error("it has " + std::to_string(count) + " bands; keep --bands between 1 and that");
+        throw std::runtime_error("it has " + std::to_string(count) +
+                                 " bands; keep --bands between 1 and that");
     if (!bands_.empty())
         return;
     bands_ = count >= 3 ? std::vector{1, 2, 3} : std::vector{1};
     for (int band = 1; band <= count && count >= 3; ++band)
-        if (const int channel = GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band)) - GCI_RedBand; channel >= 0 && channel < 3)
+        if (const int channel =
+                GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band)) - GCI_RedBand;
+            channel >= 0 && channel < 3)
             bands_[channel] = band;
 }
 
@@ -43,10 +48,14 @@ void PictureLayer::chooseStretch(GDALDatasetH dataset) {
     const Size size = file_.grid.size;
     std::vector<float> values;
     for (int index = 0; index < windows * windows; ++index) {
-        const Rect window = clip({size.width / windows * (index % windows), size.height / windows * (index / windows), {side, side}}, size);
+        const Rect window = clip({size.width / windows * (index % windows),
+                                  size.height / windows * (index / windows),
+                                  {side, side}},
+                                 size);
         for (const int band : bands_) {
             values.resize(values.size() + static_cast<std::size_t>(window.size.area()));
-            readBand(GDALGetRasterBand(dataset, band), window, &*(values.end() - window.size.area()), GDT_Float32);
+            readBand(GDALGetRasterBand(dataset, band), window, &*(values.end() - window.size.area()),
+                     GDT_Float32);
         }
     }
     std::erase_if(values, [&](float value) { return isMissing(value) || std::isinf(value); });
@@ -70,7 +79,8 @@ std::vector<Pixel> PictureLayer::read(std::size_t level, Rect window) const {
     pool_.use(file_, [&](GDALDatasetH dataset) {
         for (std::size_t i = 0; i < bands_.size(); ++i) {
             GDALRasterBandH band = GDALGetRasterBand(dataset, bands_[i]);
-            readBand(overview < 0 ? band : GDALGetOverview(band, overview), window, &values[i * count], GDT_Float32);
+            readBand(overview < 0 ? band : GDALGetOverview(band, overview), window, &values[i * count],
+                     GDT_Float32);
         }
         if (GDALRasterBandH band = validityOf(file_, dataset, overview))
             readBand(band, window, alpha.data(), GDT_Byte);
@@ -78,7 +88,8 @@ std::vector<Pixel> PictureLayer::read(std::size_t level, Rect window) const {
     const float gain = UINT8_MAX / (white_ - black_);
     const auto byteOf = [&](float value) {
         // In this order, NaN becomes black.
-        return static_cast<unsigned>(static_cast<int>(std::min(std::max(0.0F, (value - black_) * gain + 0.5F), 255.0F)));
+        return static_cast<unsigned>(
+            static_cast<int>(std::min(std::max(0.0F, (value - black_) * gain + 0.5F), 255.0F)));
     };
     const std::size_t next = bands_.size() == 3 ? count : 0;
     std::vector<Pixel> pixels(count);

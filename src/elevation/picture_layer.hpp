@@ -8,7 +8,8 @@ namespace megatex::elevation {
 class PictureLayer {
 public:
     /// Deep values are stretched as `like` has them, if it is given, so that a mosaic has no seams.
-    PictureLayer(const std::string& name, std::vector<int> bands, DatasetPool& pool, const PictureLayer* like);
+    PictureLayer(const std::string& name, std::vector<int> bands, DatasetPool& pool,
+                 const PictureLayer* like);
 
     const GeoFile& file() const { return file_; }
     /// The file's own size, and then that of each overview inside it.

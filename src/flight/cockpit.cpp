@@ -37,7 +37,8 @@ void Cockpit::handle(const window::Event& event) {
         onButton(*button);
     } else if (const auto* move = std::get_if<window::MoveEvent>(&event)) {
         onMove(move->to);
-    } else if (const auto* scroll = std::get_if<window::ScrollEvent>(&event); scroll != nullptr && !view_.topDown) {
+    } else if (const auto* scroll = std::get_if<window::ScrollEvent>(&event);
+               scroll != nullptr && !view_.topDown) {
         pilot_.approach(cursor_.x, cursor_.y, std::pow(0.85, scroll->by.y));
     } else if (const auto* key = std::get_if<window::KeyEvent>(&event); key != nullptr && key->down) {
         if (key->key == GLFW_KEY_ESCAPE)
@@ -113,7 +114,9 @@ void Cockpit::onMove(window::Point to) {
 }
 
 bool Cockpit::advance() {
-    const auto held = [&](int key, int other) { return screen_.window.isDown(key) || screen_.window.isDown(other) ? 1.0 : 0.0; };
+    const auto held = [&](int key, int other) {
+        return screen_.window.isDown(key) || screen_.window.isDown(other) ? 1.0 : 0.0;
+    };
     const Vec3 way{held(GLFW_KEY_D, GLFW_KEY_RIGHT) - held(GLFW_KEY_A, GLFW_KEY_LEFT),
                    held(GLFW_KEY_W, GLFW_KEY_UP) - held(GLFW_KEY_S, GLFW_KEY_DOWN),
                    held(GLFW_KEY_E, GLFW_KEY_PAGE_UP) - held(GLFW_KEY_Q, GLFW_KEY_PAGE_DOWN)};
@@ -131,7 +134,9 @@ std::string Cockpit::textOf(Vec3 point) const {
     const ElevationSource& source = landscape_.source();
     const Vec3 own = source.fromTerrain(point);
     // To about a tenth of a metre.
-    const int decimals = std::clamp(static_cast<int>(std::lround(1 - std::log10(-source.grid().transform[5] / source.spacing().south))), 0, 12);
+    const int decimals = std::clamp(
+        static_cast<int>(std::lround(1 - std::log10(-source.grid().transform[5] / source.spacing().south))),
+        0, 12);
     return fmt::format("{:.{}f}, {:.{}f}   {:.1f} m", own.x, decimals, own.y, decimals, own.z);
 }
 
@@ -155,12 +160,14 @@ void Cockpit::layOut(const Terrain& terrain) {
     if (const std::optional<Vec3> ground = pilot_.groundAt(cursor_.x, cursor_.y))
         say("position", {0, 1}, textOf(*ground));
     const double pyramid = landscape_.pyramidProgress();
-    say("notice", {1, 1}, pyramid >= 0 ? fmt::format("Reading the imagery: {:.0f}%", 100 * pyramid) : notice_);
+    say("notice", {1, 1},
+        pyramid >= 0 ? fmt::format("Reading the imagery: {:.0f}%", 100 * pyramid) : notice_);
     if (showsStatistics_) {
         const TerrainStats stats = terrain.stats();
         say("statistics", {1, 0},
-            fmt::format("{:.1f} ms a frame\n{} triangles\n{} on the GPU{}", screen_.frameMilliseconds(), stats.triangles,
-                        app::byteCount(stats.gpuBytes), terrain.overBudget() ? ", too little for this view" : ""));
+            fmt::format("{:.1f} ms a frame\n{} triangles\n{} on the GPU{}", screen_.frameMilliseconds(),
+                        stats.triangles, app::byteCount(stats.gpuBytes),
+                        terrain.overBudget() ? ", too little for this view" : ""));
     }
     if (showsHelp_)
         window::showHelp(help);

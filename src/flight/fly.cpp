@@ -26,7 +26,8 @@ std::unique_ptr<Landscape> openLandscape(window::Screen& screen, const app::Opti
         screen.events(0);
         if (screen.window.closing())
             app::interrupt();
-        screen.showMessage(fmt::format("Reading the terrain: {:.0f}%", 100 * done), options.background.value_or(WallView().background));
+        screen.showMessage(fmt::format("Reading the terrain: {:.0f}%", 100 * done),
+                           options.background.value_or(WallView().background));
     }
     return opening.get();
 }
@@ -34,7 +35,8 @@ std::unique_ptr<Landscape> openLandscape(window::Screen& screen, const app::Opti
 } // namespace
 
 app::Exit fly(const app::Options& options) {
-    window::Screen screen(table::composed(app::printable(options.inputs[0])) + " - megatex", options.size.value_or(Size()),
+    window::Screen screen(table::composed(app::printable(options.inputs[0])) + " - megatex",
+                          options.size.value_or(Size()),
                           "use 'megatex terrain -o FILE' to write a picture instead");
     const std::unique_ptr<Landscape> landscape = openLandscape(screen, options);
     TerrainConfig config = landscape->config();
@@ -63,7 +65,8 @@ app::Exit fly(const app::Options& options) {
             screen.frames().finish();
         terrain.retire(screen.frames().retired());
         landscape->report(terrain);
-        drawing = (moved || terrain.needsFrame(changedIn) || screen.unsettled()) && !screen.window.size().empty();
+        drawing =
+            (moved || terrain.needsFrame(changedIn) || screen.unsettled()) && !screen.window.size().empty();
         if (!drawing && landscape->pyramidProgress() < 0)
             continue;
         if (!target)
@@ -72,7 +75,8 @@ app::Exit fly(const app::Options& options) {
                      [&](VkCommandBuffer commands) {
                          drawn = cockpit.view();
                          frame = terrain.beginFrame(commands, moved ? Pace::smooth : Pace::eager);
-                         host::recordTerrain(commands, terrain, screen.target(), *target, *drawn, {0, 0, screen.size()});
+                         host::recordTerrain(commands, terrain, screen.target(), *target, *drawn,
+                                             {0, 0, screen.size()});
                          terrain.endFrame(commands);
                          return frame;
                      });

@@ -11,7 +11,8 @@ void HeightsFile::check(bool succeeded) const {
 void HeightsFile::begin(const GeoGrid& grid) {
     const GdalScope scope;
     constexpr std::array<const char*, 2> options{"BIGTIFF=IF_SAFER", nullptr};
-    dataset_.reset(GDALCreate(GDALGetDriverByName("GTiff"), file_.draft().c_str(), grid.size.width, grid.size.height, 1, GDT_Float32, options.data()));
+    dataset_.reset(GDALCreate(GDALGetDriverByName("GTiff"), file_.draft().c_str(), grid.size.width,
+                              grid.size.height, 1, GDT_Float32, options.data()));
     check(dataset_ != nullptr);
     GDALSetRasterNoDataValue(GDALGetRasterBand(dataset_.get(), 1), NAN);
     GDALSetRasterUnitType(GDALGetRasterBand(dataset_.get(), 1), "m");
@@ -29,8 +30,9 @@ void HeightsFile::begin(const GeoGrid& grid) {
 
 void HeightsFile::write(Rect band, const Raster& heights) {
     const GdalScope scope;
-    check(GDALRasterIO(GDALGetRasterBand(dataset_.get(), 1), GF_Write, band.x, band.y, band.size.width, band.size.height,
-                       const_cast<Pixel*>(heights.pixels().data()), band.size.width, band.size.height, GDT_Float32, 0, 0) == CE_None);
+    check(GDALRasterIO(GDALGetRasterBand(dataset_.get(), 1), GF_Write, band.x, band.y, band.size.width,
+                       band.size.height, const_cast<Pixel*>(heights.pixels().data()), band.size.width,
+                       band.size.height, GDT_Float32, 0, 0) == CE_None);
 }
 
 void HeightsFile::close() {

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 namespace {
 
 /// A folder stands for the files in it and below it that have one of these endings.
-std::vector<std::string> filesOf(const std::vector<std::string>& inputs, std::initializer_list<std::string_view> endings) {
+std::vector<std::string> filesOf(const std::vector<std::string>& inputs,
+                                 std::initializer_list<std::string_view> endings) {
     std::vector<std::string> files;
     for (const std::string& input : inputs) {
         if (std::error_code error; !fs::is_directory(input, error)) {
@@ -32,11 +33,13 @@ std::vector<std::string> filesOf(const std::vector<std::string>& inputs, std::in
 }
 
 std::vector<std::string> elevationFiles(const app::Options& options) {
-    return filesOf(options.inputs, {".tif", ".tiff", ".hgt", ".dem", ".dt0", ".dt1", ".dt2", ".asc", ".bil", ".flt", ".img"});
+    return filesOf(options.inputs,
+                   {".tif", ".tiff", ".hgt", ".dem", ".dt0", ".dt1", ".dt2", ".asc", ".bil", ".flt", ".img"});
 }
 
 std::vector<std::string> imageryFiles(const app::Options& options) {
-    return filesOf(options.terrain.imagery, {".tif", ".tiff", ".jp2", ".jpg", ".jpeg", ".png", ".webp", ".img"});
+    return filesOf(options.terrain.imagery,
+                   {".tif", ".tiff", ".jp2", ".jpg", ".jpeg", ".png", ".webp", ".img"});
 }
 
 } // namespace
@@ -48,18 +51,24 @@ std::vector<std::string> Landscape::inputsOf(const app::Options& options) {
 }
 
 Landscape::Landscape(const app::Options& options, const std::function<void(double)>& progress)
-    : options_(options), source_(std::make_shared<ElevationSource>(elevationFiles(options), options.terrain.elevation)) {
+    : options_(options),
+      source_(std::make_shared<ElevationSource>(elevationFiles(options), options.terrain.elevation)) {
     if (!source_->grid().placed && !options.terrain.elevation.spacing)
-        app::complain(options.inputs[0] + " has no coordinates, so its samples are taken to be 1 m apart; --spacing changes that");
+        app::complain(
+            options.inputs[0] +
+            " has no coordinates, so its samples are taken to be 1 m apart; --spacing changes that");
     const std::shared_ptr<Cache> cache = app::openCache(options);
     config_.streaming.memoryBytes = options.memory;
     config_.streaming.compress = !options.exact;
     config_.streaming.loader.cache = cache;
     config_.streaming.loader.viaBc7 = !options.exact;
     if (!options.terrain.imagery.empty()) {
-        const auto onPyramid = [this](std::uint32_t, double done) { pyramidProgress_ = done < 1 ? done : -1; };
-        config_.imagery = openImagery(imageryFiles(options), source_->grid(),
-                                      {{.cache = cache, .exact = options.exact, .progress = onPyramid}, options.terrain.bands});
+        const auto onPyramid = [this](std::uint32_t, double done) {
+            pyramidProgress_ = done < 1 ? done : -1;
+        };
+        config_.imagery = openImagery(
+            imageryFiles(options), source_->grid(),
+            {{.cache = cache, .exact = options.exact, .progress = onPyramid}, options.terrain.bands});
     }
     field_ = std::make_shared<Heightfield>(source_, HeightfieldConfig{.cache = cache, .progress = progress});
 }
@@ -90,7 +99,8 @@ void Landscape::report(Terrain& terrain) {
     for (const std::vector<Problem>& problems : {terrain.takeProblems(), terrain.takeImageryProblems()}) {
         failed_ += problems.size();
         // Tiles fail by the hundred, each in its own words.
-        if (!problems.empty() && problems_.size() < 2 && std::ranges::count(problems_, problems[0].message) == 0)
+        if (!problems.empty() && problems_.size() < 2 &&
+            std::ranges::count(problems_, problems[0].message) == 0)
             app::complain(problems_.emplace_back(problems[0].message));
     }
 }
@@ -101,14 +111,15 @@ app::Exit Landscape::finish(const Terrain& terrain, std::uint64_t frames) const 
         app::complain("not everything could be cached in " + options_.cache + ": " + cache->problem());
     const TerrainStats stats = terrain.stats();
     const auto real = [](auto count) { return static_cast<double>(count); };
-    app::writeStats(options_, {{"images", real(field_->atlas().tileCount() + (config_.imagery ? 1 : 0))},
-                               {"failed", real(failed_)},
-                               {"seconds", clock_.seconds()},
-                               {"gpu_bytes", real(stats.gpuBytes)},
-                               {"frames", real(frames)},
-                               {"triangles", real(stats.triangles)},
-                               {"decoded", real(stats.heights.loader.sourceLoads + stats.imagery.loader.sourceLoads)},
-                               {"cache_hits", real(stats.heights.loader.cacheHits + stats.imagery.loader.cacheHits)}});
+    app::writeStats(options_,
+                    {{"images", real(field_->atlas().tileCount() + (config_.imagery ? 1 : 0))},
+                     {"failed", real(failed_)},
+                     {"seconds", clock_.seconds()},
+                     {"gpu_bytes", real(stats.gpuBytes)},
+                     {"frames", real(frames)},
+                     {"triangles", real(stats.triangles)},
+                     {"decoded", real(stats.heights.loader.sourceLoads + stats.imagery.loader.sourceLoads)},
+                     {"cache_hits", real(stats.heights.loader.cacheHits + stats.imagery.loader.cacheHits)}});
     return failed_ == 0 ? app::Exit::done : app::Exit::someUnreadable;
 }
 

@@ -16,7 +16,8 @@ void protectOriginals(const Options& options) {
     std::vector<fs::path> outputs;
     for (const std::string& output : {options.output, options.terrain.heights, options.stats}) {
         std::error_code error;
-        if (std::ranges::any_of(inputs, [&](const std::string& input) { return fs::equivalent(input, output, error); }))
+        if (std::ranges::any_of(
+                inputs, [&](const std::string& input) { return fs::equivalent(input, output, error); }))
             throw UsageError(output + " is one of the inputs, and is never overwritten; choose another name");
         if (output.empty())
             continue;

@@ -16,7 +16,8 @@ constexpr double leastClearance = 1.7;
 constexpr double furthest = 20;
 
 Vec3 turned(Vec3 vector, Vec3 axis, double angle) {
-    return vector * std::cos(angle) + cross(axis, vector) * std::sin(angle) + axis * (dot(axis, vector) * (1 - std::cos(angle)));
+    return vector * std::cos(angle) + cross(axis, vector) * std::sin(angle) +
+           axis * (dot(axis, vector) * (1 - std::cos(angle)));
 }
 
 } // namespace
@@ -47,9 +48,12 @@ void Pilot::grab(double x, double y) {
 }
 
 void Pilot::moveBy(Vec3 offset) {
-    const Vec3 corner{field_.size().width * field_.spacing().east, -field_.size().height * field_.spacing().south, 0};
+    const Vec3 corner{field_.size().width * field_.spacing().east,
+                      -field_.size().height * field_.spacing().south, 0};
     const double reach = furthest * (length(corner) + field_.highest() - field_.lowest());
-    const auto remoteness = [&](Vec3 eye) { return length(eye - corner * 0.5 - Vec3{0, 0, field_.lowest()}); };
+    const auto remoteness = [&](Vec3 eye) {
+        return length(eye - corner * 0.5 - Vec3{0, 0, field_.lowest()});
+    };
     if (!(remoteness(view_.eye + offset) <= std::max(reach, remoteness(view_.eye))))
         return;
     const Vec3 eye = view_.eye + offset;
@@ -65,7 +69,8 @@ void Pilot::turnAbout(Vec3 pivot, double across, double down) {
     const double pitch = std::asin(std::clamp(camera.forward.z, -1.0, 1.0));
     const double tilt = std::clamp(pitch - down, -steepest, steepest) - pitch;
     for (Vec3* point : {&view_.eye, &view_.target}) {
-        const Vec3 arm = turned(turned(stretched(*point - pivot, view_.exaggeration), camera.right, tilt), {0, 0, 1}, -across);
+        const Vec3 arm = turned(turned(stretched(*point - pivot, view_.exaggeration), camera.right, tilt),
+                                {0, 0, 1}, -across);
         *point = pivot + stretched(arm, 1 / view_.exaggeration);
     }
     moveBy({});
@@ -100,7 +105,8 @@ void Pilot::approach(double x, double y, double share) {
 
 void Pilot::fly(Vec3 way) {
     const Camera camera(view_);
-    const double above = std::abs(view_.eye.z - heightUnder(view_.eye).value_or(field_.lowest())) * view_.exaggeration;
+    const double above =
+        std::abs(view_.eye.z - heightUnder(view_.eye).value_or(field_.lowest())) * view_.exaggeration;
     const Vec3 step = camera.right * way.x + cross({0, 0, 1}, camera.right) * way.y + Vec3{0, 0, way.z};
     moveBy(stretched(step * std::max(above, 4 * field_.spacing().south), 1 / view_.exaggeration));
 }

@@ -14,8 +14,13 @@ Raster Painter::paint(WallContent& content, const WallView& view, Rect area) {
     Raster picture(area.size);
     stills_.paint(
         area,
-        [&](VkCommandBuffer commands, Rect part, Pass pass) { wall_.record(commands, *target_, content, view, part, pass); },
-        [&](Rect part) { picture.paste(stills_.read(*readback_, target_->image(), part.size), part.x - area.x, part.y - area.y); });
+        [&](VkCommandBuffer commands, Rect part, Pass pass) {
+            wall_.record(commands, *target_, content, view, part, pass);
+        },
+        [&](Rect part) {
+            picture.paste(stills_.read(*readback_, target_->image(), part.size), part.x - area.x,
+                          part.y - area.y);
+        });
     return picture;
 }
 

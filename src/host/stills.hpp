@@ -29,7 +29,8 @@ public:
     static constexpr int largestPass = 4096;
 
     /// `onProgress` is called often, if it is set, and may throw to stop.
-    Stills(const Context& context, Streamed& streamed, Doorbell& doorbell, const std::function<void()>& onProgress)
+    Stills(const Context& context, Streamed& streamed, Doorbell& doorbell,
+           const std::function<void()>& onProgress)
         : streamed_(streamed), doorbell_(doorbell), onProgress_(onProgress), frames_(context, 1) {}
 
     /// The size of target that an area needs.
@@ -49,7 +50,8 @@ public:
                 continue;
             }
             if (part.size.area() == 1)
-                throw std::runtime_error("too little GPU memory for the detail of one pixel; raise the budget");
+                throw std::runtime_error(
+                    "too little GPU memory for the detail of one pixel; raise the budget");
             Rect rest = part;
             const bool wide = part.size.width >= part.size.height;
             const int half = (wide ? part.size.width : part.size.height) / 2;

@@ -2,14 +2,16 @@
 
 namespace megatex::host {
 
-void recordTerrain(VkCommandBuffer commands, Terrain& terrain, const WallTarget& color, const TerrainTarget& target,
-                   const TerrainView& view, Rect part, Pass pass) {
+void recordTerrain(VkCommandBuffer commands, Terrain& terrain, const WallTarget& color,
+                   const TerrainTarget& target, const TerrainView& view, Rect part, Pass pass) {
     terrain.device().transition(commands, color.image(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     terrain.record(commands, target, view, part, pass);
 }
 
-TerrainPainter::TerrainPainter(const Context& context, std::shared_ptr<Heightfield> field, TerrainConfig config)
-    : terrain_(context.host(), std::move(field), {forStills(std::move(config.streaming), doorbell_), std::move(config.imagery)}),
+TerrainPainter::TerrainPainter(const Context& context, std::shared_ptr<Heightfield> field,
+                               TerrainConfig config)
+    : terrain_(context.host(), std::move(field),
+               {forStills(std::move(config.streaming), doorbell_), std::move(config.imagery)}),
       stills_(context, terrain_, doorbell_, onProgress) {}
 
 TerrainPainter::Picture TerrainPainter::paint(const TerrainView& view, Rect area, bool withHeights) {
@@ -20,7 +22,9 @@ TerrainPainter::Picture TerrainPainter::paint(const TerrainView& view, Rect area
     Picture picture{Raster(area.size), Raster(withHeights ? area.size : Size())};
     stills_.paint(
         area,
-        [&](VkCommandBuffer commands, Rect part, Pass pass) { recordTerrain(commands, terrain_, canvas_->color, canvas_->target, view, part, pass); },
+        [&](VkCommandBuffer commands, Rect part, Pass pass) {
+            recordTerrain(commands, terrain_, canvas_->color, canvas_->target, view, part, pass);
+        },
         [&](Rect part) {
             const auto fetch = [&](Raster& into, VkImage image) {
                 into.paste(stills_.read(*readback_, image, part.size), part.x - area.x, part.y - area.y);

@@ -9,15 +9,17 @@ namespace megatex::host {
 
 /// A picture and all that a terrain needs to be drawn into it.
 struct TerrainCanvas {
-    TerrainCanvas(const gpu::Device& device, Size size) : color(device, size), target(device, size, color.view()) {}
+    TerrainCanvas(const gpu::Device& device, Size size)
+        : color(device, size), target(device, size, color.view()) {}
 
     WallTarget color;
     TerrainTarget target;
 };
 
 /// Draws a terrain into a picture whose contents may be anything.
-void recordTerrain(VkCommandBuffer commands, Terrain& terrain, const WallTarget& color, const TerrainTarget& target,
-                   const TerrainView& view, Rect part, Pass pass = Pass::picture);
+void recordTerrain(VkCommandBuffer commands, Terrain& terrain, const WallTarget& color,
+                   const TerrainTarget& target, const TerrainView& view, Rect part,
+                   Pass pass = Pass::picture);
 
 /// Finished pictures of a terrain.
 class TerrainPainter {

@@ -12,7 +12,8 @@ constexpr std::int64_t maxTilesInFlight = 384;
 constexpr unsigned levelShift = 32 + glsl::megaIdBits;
 
 TileId tileOf(std::uint64_t rank) {
-    return TileId::fromKey(static_cast<std::uint32_t>(rank >> 32U) & glsl::megaIdMask, static_cast<std::uint32_t>(rank));
+    return TileId::fromKey(static_cast<std::uint32_t>(rank >> 32U) & glsl::megaIdMask,
+                           static_cast<std::uint32_t>(rank));
 }
 
 void sortUnique(std::vector<std::uint64_t>& ranks) {
@@ -70,7 +71,7 @@ std::int64_t TilePolicy::updateDemand() {
                 rank = rankOf(tileOf(rank).parent());
         }
         std::ranges::reverse(demand_);
-selectionOutdated_ = true;
+        selectionOutdated_ = true;
     }
     return std::ssize(demand_);
 }
@@ -163,7 +164,7 @@ void TilePolicy::select() {
         if (found->second.ticket != 0)
             drop(tileOf(rank));
     }
-selectionOutdated_ = false;
+    selectionOutdated_ = false;
 }
 
 std::vector<TileId> TilePolicy::unwantedOldestLast() const {

@@ -36,7 +36,8 @@ public:
         const int column = std::min(static_cast<int>(x * scale), size - 2);
         const int row = std::min(static_cast<int>(z * scale), size - 2);
         const float* first = &mip(mipIndex)[row * size + column];
-        return blendAround({first[0], first[1], first[size], first[size + 1]}, x * scale - static_cast<float>(column), z * scale - static_cast<float>(row));
+        return blendAround({first[0], first[1], first[size], first[size + 1]},
+                           x * scale - static_cast<float>(column), z * scale - static_cast<float>(row));
     }
 
     Pages pages(MipRange mips);

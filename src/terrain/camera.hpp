@@ -20,7 +20,8 @@ struct Camera {
 
     /// Through a point of the picture, to a depth of 1.
     Vec3 rayAt(double x, double y) const {
-        return forward + right * ((x - picture.width / 2.0) / focal) + up * ((picture.height / 2.0 - y) / focal);
+        return forward + right * ((x - picture.width / 2.0) / focal) +
+               up * ((picture.height / 2.0 - y) / focal);
     }
 
     Size picture;

@@ -45,7 +45,9 @@ float ErrorTree::errorOfTile(int level, int x, int z) const {
                           cornerAt(left + span, top + span)};
     const Size whole = survey_.samplesOf({left, top, {span, span}}).size;
     const auto share = [&](int tilesIn, int samples) {
-        return std::min(static_cast<float>(tilesIn * survey_.atlas().tileQuads()) / static_cast<float>(samples - 1), 1.0F);
+        return std::min(static_cast<float>(tilesIn * survey_.atlas().tileQuads()) /
+                            static_cast<float>(samples - 1),
+                        1.0F);
     };
     float worst = 0;
     for (int corner = 0; corner < 4; ++corner) {
@@ -94,7 +96,8 @@ void ErrorTree::update(Rect tiles) {
         const int left = (tiles.x >> stored.span) - level;
         const int top = (tiles.y >> stored.span) - level;
         const Size reach = mipSize(tiles.size, stored.span);
-        const Rect cells = clip({left, top, {reach.width + 2 * level + 1, reach.height + 2 * level + 1}}, stored.size);
+        const Rect cells =
+            clip({left, top, {reach.width + 2 * level + 1, reach.height + 2 * level + 1}}, stored.size);
         const std::int64_t tilesInARow = std::int64_t{cells.size.width} << (2 * stored.span);
         parallelFor(
             static_cast<std::size_t>(cells.size.height),

@@ -22,7 +22,8 @@ void setCamera(FrameBlock& block, const Camera& camera, Rect part) {
     block.rayAcross = packed(camera.right * (1 / camera.focal));
     block.rayDown = packed(camera.up * (-1 / camera.focal));
     const auto toClip = [&](Vec3 axis, int pixels) {
-        return packed((axis - camera.forward * dot(corner, axis)) * (2 * camera.focal / pixels) - camera.forward);
+        return packed((axis - camera.forward * dot(corner, axis)) * (2 * camera.focal / pixels) -
+                      camera.forward);
     };
     block.clipX = toClip(camera.right, part.size.width);
     block.clipY = toClip(camera.up * -1, part.size.height);
@@ -46,8 +47,8 @@ void setImagery(FrameBlock& block, const Imagery& imagery, std::array<double, 2>
 
 } // namespace
 
-FrameBlock frameBlockOf(const Heightfield& field, const std::optional<Imagery>& imagery, const TerrainView& view,
-                        Rect part) {
+FrameBlock frameBlockOf(const Heightfield& field, const std::optional<Imagery>& imagery,
+                        const TerrainView& view, Rect part) {
     const Survey& survey = field.survey();
     const Size samples = field.size();
     const Spacing spacing = field.spacing();
@@ -57,27 +58,31 @@ FrameBlock frameBlockOf(const Heightfield& field, const std::optional<Imagery>& 
 
     std::array at{view.eye.x / spacing.east, -view.eye.y / spacing.south};
     if (view.topDown) {
-        const std::array step{1.0 * samples.width / view.picture.width, 1.0 * samples.height / view.picture.height};
+        const std::array step{1.0 * samples.width / view.picture.width,
+                              1.0 * samples.height / view.picture.height};
         block.mapStep = pairOf(step[0], step[1]);
         at = {part.x * step[0] - 0.5, part.y * step[1] - 0.5};
     }
-    block.originTile = field.atlas().tileOf(std::clamp(at[0], 0.0, samples.width - 1.0), std::clamp(at[1], 0.0, samples.height - 1.0));
-    const std::array origin{1.0 * block.originTile[0] * field.atlas().tileQuads(), 1.0 * block.originTile[1] * field.atlas().tileQuads()};
+    block.originTile = field.atlas().tileOf(std::clamp(at[0], 0.0, samples.width - 1.0),
+                                            std::clamp(at[1], 0.0, samples.height - 1.0));
+    const std::array origin{1.0 * block.originTile[0] * field.atlas().tileQuads(),
+                            1.0 * block.originTile[1] * field.atlas().tileQuads()};
     block.eyeAt = pairOf(at[0] - origin[0], at[1] - origin[1]);
     if (imagery)
         setImagery(block, *imagery, origin);
 
     block.sun = packed(unit(towardsSun(view.sun) + Vec3{0, 0, riseOfSun(view.sun)}), riseOfSun(view.sun));
     for (int channel = 0; channel < 4 && view.background; ++channel)
-        block.background[channel] = channel < 3 ? static_cast<float>(channelOf(*view.background, channel)) / 255 : 1;
+        block.background[channel] =
+            channel < 3 ? static_cast<float>(channelOf(*view.background, channel)) / 255 : 1;
     // Air as it is near the ground, but thin enough to see a whole continent from above.
     constexpr double clearDay = 120'000;
     const double across = std::hypot(samples.width * spacing.east, samples.height * spacing.south);
-        const double altitude = std::max(view.eye.z - field.lowest(), 0.0) * view.exaggeration;
+    const double altitude = std::max(view.eye.z - field.lowest(), 0.0) * view.exaggeration;
     block.hazeStart = static_cast<float>(1.4 * altitude);
     block.hazeDistance = static_cast<float>(std::max(std::min(clearDay, 10 * across), 20 * altitude));
 
-block.tiles = {survey.tiles().width, survey.tiles().height};
+    block.tiles = {survey.tiles().width, survey.tiles().height};
     block.lastSample = {samples.width - 1, samples.height - 1};
     block.overviewSize = {survey.overviewSize().width, survey.overviewSize().height};
     block.overviewStep = static_cast<float>(survey.overviewStep());

@@ -30,8 +30,8 @@ constexpr std::size_t queryBytes = 32U << 20U;
 int tileBitsFor(const HeightSource& source, int tileSamples) {
     const Size size = source.size();
     if (size.width < 2 || size.height < 2 || size.longest() > maxImageSide)
-        throw std::invalid_argument(
-            text("a terrain of ", size, " samples is out of range: each side must have from 2 to ", maxImageSide));
+        throw std::invalid_argument(text(
+            "a terrain of ", size, " samples is out of range: each side must have from 2 to ", maxImageSide));
     const Spacing spacing = source.spacing();
     if (!(spacing.east > 0 && spacing.south > 0 && std::isfinite(spacing.east * spacing.south)))
         throw std::invalid_argument("the spacing of a terrain's samples must be positive");
@@ -72,7 +72,9 @@ struct Heightfield::State {
             throw std::invalid_argument("the terrain has no heights: every sample is marked as missing");
     }
 
-    std::uint32_t imageOf(int x, int z) const { return static_cast<std::uint32_t>(z * survey.tiles().width + x); }
+    std::uint32_t imageOf(int x, int z) const {
+        return static_cast<std::uint32_t>(z * survey.tiles().width + x);
+    }
 
     std::optional<CacheKey> keyOf(std::uint32_t image) const {
         std::optional<CacheKey> own = changed.at(image) ? std::nullopt : key;
@@ -81,7 +83,7 @@ struct Heightfield::State {
         return own;
     }
 
-        /// Calls visit(x, z, block) for each tile.
+    /// Calls visit(x, z, block) for each tile.
     template <typename Visit>
     void readTiles(Rect tiles, std::vector<float>& buffer, Visit visit) const {
         const Rect samples = survey.samplesOf(tiles);
@@ -90,7 +92,8 @@ struct Heightfield::State {
         for (int z = tiles.y; z < tiles.y + tiles.size.height; ++z) {
             for (int x = tiles.x; x < tiles.x + tiles.size.width; ++x) {
                 const Rect tile = survey.samplesOf({x, z, {1, 1}});
-                Block block(&buffer[(tile.y - samples.y) * samples.size.width + tile.x - samples.x], samples.size.width, tile.size, survey.tileBits());
+                Block block(&buffer[(tile.y - samples.y) * samples.size.width + tile.x - samples.x],
+                            samples.size.width, tile.size, survey.tileBits());
                 visit(x, z, block);
             }
         }
@@ -110,14 +113,17 @@ struct Heightfield::State {
         const int mostTilesInARead = samplesInARead >> (2 * survey.tileBits());
         const int rows = std::clamp(source->blockRows() / (survey.atlas().tileSamples() / 2), 1, 8);
         const int columns = mostTilesInARead / rows;
-        const int rowsInAJob = source->readsRegions() ? rows * std::clamp(tiles.size.height / rows / (4 * usableCores()), 1, 16)
-                                                      : tiles.size.height;
+        const int rowsInAJob = source->readsRegions()
+                                   ? rows * std::clamp(tiles.size.height / rows / (4 * usableCores()), 1, 16)
+                                   : tiles.size.height;
         std::atomic<std::int64_t> done = 0;
         std::atomic<bool> failed = false;
         const auto scanPart = [&](Rect part, std::vector<float>& buffer) {
-            readTiles({tiles.x + part.x, tiles.y + part.y, part.size}, buffer, [&](int x, int z, Block& block) { take(x, z, block); });
+            readTiles({tiles.x + part.x, tiles.y + part.y, part.size}, buffer,
+                      [&](int x, int z, Block& block) { take(x, z, block); });
             if (progress)
-                progress(static_cast<double>(done += part.size.area()) / static_cast<double>(tiles.size.area()));
+                progress(static_cast<double>(done += part.size.area()) /
+                         static_cast<double>(tiles.size.area()));
         };
         parallelFor(static_cast<std::size_t>(divideUp(tiles.size.height, rowsInAJob)), [&](std::size_t job) {
             std::vector<float> buffer;
@@ -133,7 +139,7 @@ struct Heightfield::State {
         });
     }
 
-Pages pagesOf(const PageRequest& request) const {
+    Pages pagesOf(const PageRequest& request) const {
         const int size = survey.atlas().tileSamples();
         const auto image = static_cast<int>(request.image);
         std::vector<float> buffer;
@@ -150,7 +156,8 @@ Pages pagesOf(const PageRequest& request) const {
         if (found != queried.end())
             return found->samples;
         const int size = survey.atlas().tileSamples();
-        std::array lookups{Cache::Lookup{{}, {.image = image, .ladder = {{size, size}, 2}, .firstLevel = 1, .lastLevel = 1}, {}}};
+        std::array lookups{Cache::Lookup{
+            {}, {.image = image, .ladder = {{size, size}, 2}, .firstLevel = 1, .lastLevel = 1}, {}}};
         if (const std::optional<CacheKey> own = keyOf(image); own && own->storeEdge == size) {
             lookups[0].key = *own;
             cache->read(lookups);
@@ -216,8 +223,9 @@ std::optional<double> Heightfield::heightAt(double east, double north) const {
 
 std::optional<Vec3> Heightfield::hit(const Ray& ray) const {
     const auto inSamples = [&](Vec3 v) { return Vec3{v.x / spacing().east, -v.y / spacing().south, v.z}; };
-    const std::optional<double> gone = castRay(
-        survey(), [&](int x, int z) { return state_->samplesOf(x, z); }, {inSamples(ray.from), inSamples(ray.along)});
+    const std::optional<double> gone =
+        castRay(survey(), [&](int x, int z) { return state_->samplesOf(x, z); },
+                {inSamples(ray.from), inSamples(ray.along)});
     return gone ? std::optional(ray.from + ray.along * *gone) : std::nullopt;
 }
 
@@ -227,7 +235,8 @@ Rect Heightfield::resurvey(Rect samples) {
         return {};
     // A boundary sample is also the last of the tile before.
     const auto [left, top] = atlas().tileOf(std::max(samples.x - 1, 0), std::max(samples.y - 1, 0));
-    const auto [right, bottom] = atlas().tileOf(samples.x + samples.size.width - 1, samples.y + samples.size.height - 1);
+    const auto [right, bottom] =
+        atlas().tileOf(samples.x + samples.size.width - 1, samples.y + samples.size.height - 1);
     const Rect tiles{left, top, {right - left + 1, bottom - top + 1}};
     for (int z = top; z <= bottom; ++z)
         for (int x = left; x <= right; ++x)
@@ -245,7 +254,8 @@ Pages Heightfield::loadPages(const PageRequest& request) {
 }
 
 Bytes Heightfield::loadTile(const TileRequest& /*request*/) {
-    throw std::invalid_argument("a heightfield's blocks must be whole pages; make the top page as large as one");
+    throw std::invalid_argument(
+        "a heightfield's blocks must be whole pages; make the top page as large as one");
 }
 
 std::optional<CacheKey> Heightfield::cacheKey(std::uint32_t image) {

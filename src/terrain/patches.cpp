@@ -29,7 +29,8 @@ struct Box {
     }
 
     double distance() const {
-        return length(Vec3{std::clamp(0.0, low.x, high.x), std::clamp(0.0, low.y, high.y), std::clamp(0.0, low.z, high.z)});
+        return length(Vec3{std::clamp(0.0, low.x, high.x), std::clamp(0.0, low.y, high.y),
+                           std::clamp(0.0, low.z, high.z)});
     }
 };
 
@@ -49,13 +50,15 @@ using Around = std::array<std::uint32_t, 9>;
 
 class Selection {
 public:
-    Selection(const Heightfield& field, const TerrainView& view, Rect part, double pixelError, Patches& patches)
+    Selection(const Heightfield& field, const TerrainView& view, Rect part, double pixelError,
+              Patches& patches)
         : tree_(field.errors()), camera_(view), patches_(patches), samples_(field.size()),
           spacing_(field.spacing()), tileBits_(field.survey().tileBits()), exaggeration_(view.exaggeration),
           pixelsPerRadian_(camera_.focal / pixelError),
           // The overview, which stands in for missing tiles, is rounded.
           slack_((field.highest() - field.lowest()) / overviewHole) {
-        const std::array corners{camera_.rayAt(part.x, part.y), camera_.rayAt(part.x + part.size.width, part.y),
+        const std::array corners{camera_.rayAt(part.x, part.y),
+                                 camera_.rayAt(part.x + part.size.width, part.y),
                                  camera_.rayAt(part.x + part.size.width, part.y + part.size.height),
                                  camera_.rayAt(part.x, part.y + part.size.height)};
         for (std::size_t side = 0; side < corners.size(); ++side)
@@ -73,7 +76,7 @@ public:
         patches_.clear();
         visited_ = {Visited(), judge(tree_.rootLevel(), 0, 0, wholeLevel)};
         visit(tree_.rootLevel(), 0, 0, {0, 0, 0, 0, 1}, false);
-return patches_.size() <= mostPatches;
+        return patches_.size() <= mostPatches;
     }
 
 private:
@@ -84,9 +87,15 @@ private:
         const ErrorTree::Node& node = tree_.at(level, x, z);
         const double more = margin * (patchQuads << level);
         const auto near = [&](int index) { return std::max(sampleOf(level, index) - more, 0.0); };
-        const auto far = [&](int index, int samples) { return std::min(sampleOf(level, index + 1) + more, samples - 1.0); };
-        return {Vec3{near(x) * spacing_.east, -far(z, samples_.height) * spacing_.south, (node.low - slack_) * exaggeration_} - camera_.eye,
-                Vec3{far(x, samples_.width) * spacing_.east, -near(z) * spacing_.south, (node.high + slack_) * exaggeration_} - camera_.eye};
+        const auto far = [&](int index, int samples) {
+            return std::min(sampleOf(level, index + 1) + more, samples - 1.0);
+        };
+        return {Vec3{near(x) * spacing_.east, -far(z, samples_.height) * spacing_.south,
+                     (node.low - slack_) * exaggeration_} -
+                    camera_.eye,
+                Vec3{far(x, samples_.width) * spacing_.east, -near(z) * spacing_.south,
+                     (node.high + slack_) * exaggeration_} -
+                    camera_.eye};
     }
 
     Visited judge(int level, int x, int z, int parentMorph) const {
@@ -98,9 +107,11 @@ private:
         int morph = 0;
         if (level > 0) {
             const Box box = boxOf(level, x, z, level > ErrorTree::levelsApart ? ErrorTree::margin : 0);
-            const double depth = std::max({box.leastAlong(camera_.forward), box.distance() * cornerCosine_, 1e-9});
+            const double depth =
+                std::max({box.leastAlong(camera_.forward), box.distance() * cornerCosine_, 1e-9});
             const double cell = std::max(spacing_.east, spacing_.south) * (1 << level);
-            const double error = std::clamp(node.error * rise_, cell * (node.hasHoles ? holeError : leastError), cell * mostError);
+            const double error = std::clamp(
+                node.error * rise_, cell * (node.hasHoles ? holeError : leastError), cell * mostError);
             const double share = (error * pixelsPerRadian_ / depth - morphStart) / (1 - morphStart);
             morph = static_cast<int>(std::clamp(share, 0.0, 1.0) * wholeLevel);
         }
@@ -129,11 +140,12 @@ private:
                 patch.details[3 * row + column] = static_cast<std::uint16_t>(
                     std::max({detail(3 * row + column), detail(3 * row + 1), detail(3 + column), detail(4)}));
         const double depth = box.leastAlong(camera_.forward);
-        const bool small = depth > 1 && length(box.high - box.low) * camera_.focal < smallPatchPixels * depth * cornerCosine_;
+        const bool small = depth > 1 && length(box.high - box.low) * camera_.focal <
+                                            smallPatchPixels * depth * cornerCosine_;
         (small ? patches_.small : patches_.large).push_back(patch);
     }
 
-        /// `inView` spares the test for nodes whose parent is wholly so.
+    /// `inView` spares the test for nodes whose parent is wholly so.
     void visit(int level, int x, int z, const Around& around, bool inView) {
         const Visited node = visited_[around[4]];
         if ((node.detail < 0 && node.morph == 0) || patches_.size() > mostPatches)
@@ -142,7 +154,8 @@ private:
         if (!inView) {
             if (std::ranges::any_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward) > 0; }))
                 return;
-            inView = std::ranges::all_of(outwards_, [&](Vec3 outward) { return box.leastAlong(outward * -1) > 0; });
+            inView = std::ranges::all_of(outwards_,
+                                         [&](Vec3 outward) { return box.leastAlong(outward * -1) > 0; });
         }
         if (node.morph == 0) {
             add(level, x, z, around, box);
@@ -152,8 +165,9 @@ private:
         std::array<std::uint32_t, 16> ring{};
         for (int row = 0; row < 4; ++row)
             for (int column = 0; column < 4; ++column)
-                ring[4 * row + column] = below(around[(row + 1) / 2 * 3 + (column + 1) / 2], level - 1, 2 * x + column - 1, 2 * z + row - 1);
-const int nearest = (box.low.x + box.high.x < 0 ? 1 : 0) + (box.low.y + box.high.y > 0 ? 2 : 0);
+                ring[4 * row + column] = below(around[(row + 1) / 2 * 3 + (column + 1) / 2], level - 1,
+                                               2 * x + column - 1, 2 * z + row - 1);
+        const int nearest = (box.low.x + box.high.x < 0 ? 1 : 0) + (box.low.y + box.high.y > 0 ? 2 : 0);
         for (int turn = 0; turn < 4; ++turn) {
             const int column = (turn ^ nearest) % 2;
             const int row = (turn ^ nearest) / 2;

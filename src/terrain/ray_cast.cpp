@@ -33,7 +33,8 @@ std::optional<double> walk(const Ray& ray, Span span, int side, Rect cells, Visi
     const auto exit = [&](int cell, double from, double along) {
         return along == 0 ? never : ((along > 0 ? cell + 1.0 : cell) * side - from) / along;
     };
-    while (x >= cells.x && z >= cells.y && x < cells.x + cells.size.width && z < cells.y + cells.size.height) {
+    while (x >= cells.x && z >= cells.y && x < cells.x + cells.size.width &&
+           z < cells.y + cells.size.height) {
         const double acrossExit = exit(x, ray.from.x, ray.along.x);
         const double downExit = exit(z, ray.from.y, ray.along.y);
         const double end = std::min({acrossExit, downExit, span.end});

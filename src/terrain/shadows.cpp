@@ -27,7 +27,8 @@ std::vector<std::uint32_t> shadedOverview(const Heightfield& field, const Sun& s
     const bool byRows = std::abs(down) >= std::abs(across);
     const double major = byRows ? down : across;
     const double shift = (byRows ? across : down) / std::abs(major);
-    const auto drop = static_cast<float>(survey.overviewStep() / std::abs(major) * riseOfSun(sun) / exaggeration * scale);
+    const auto drop =
+        static_cast<float>(survey.overviewStep() / std::abs(major) * riseOfSun(sun) / exaggeration * scale);
     const int lines = byRows ? size.height : size.width;
     const int length = byRows ? size.width : size.height;
     const int whole = shift < 0 ? -1 : 0;
@@ -45,8 +46,9 @@ std::vector<std::uint32_t> shadedOverview(const Heightfield& field, const Sun& s
             const float ground = std::isnan(height) ? 0 : std::clamp((height - lowest) * scale, 0.0F, top);
             const float cast = before[i + 1 + whole] * (1 - share) + before[i + 2 + whole] * share - drop;
             shadow[i + 1] = std::max(ground, cast);
-            words[index] = (std::isnan(height) ? overviewHole : static_cast<std::uint32_t>(std::lrint(ground))) |
-                           static_cast<std::uint32_t>(shadow[i + 1]) << 16U;
+            words[index] =
+                (std::isnan(height) ? overviewHole : static_cast<std::uint32_t>(std::lrint(ground))) |
+                static_cast<std::uint32_t>(shadow[i + 1]) << 16U;
         }
         std::swap(before, shadow);
     }

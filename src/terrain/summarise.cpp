@@ -85,8 +85,10 @@ float measureMesh(Block& block, int level, const float* mesh, int pitch) {
             const Float alongTop = hn::MulAdd(across, east, northWest);
             for (int z = top; z < std::min(top + (1 << level), valid.height); ++z) {
                 const Float down = hn::Set(d, downs[z]);
-                const Float drawn = hn::MulAdd(hn::Min(across, down), twist, hn::MulAdd(down, south, alongTop));
-                worst = raised(worst, hn::AbsDiff(drawn, hn::LoadU(d, samples + (z << block.tileBits()) + x)));
+                const Float drawn =
+                    hn::MulAdd(hn::Min(across, down), twist, hn::MulAdd(down, south, alongTop));
+                worst =
+                    raised(worst, hn::AbsDiff(drawn, hn::LoadU(d, samples + (z << block.tileBits()) + x)));
             }
         }
     }
@@ -116,8 +118,9 @@ TileSummary summarise(Block& block) {
             const int z = std::min(row << level, block.valid().height - 1);
             for (int column = 0; column < pitch; ++column) {
                 const int x = std::min(column << level, block.valid().width - 1);
-                mesh[row * pitch + column] = mip == 0 ? samples[(z << bits) + x]
-                                                      : block.heightAt(mip, static_cast<float>(x), static_cast<float>(z));
+                mesh[row * pitch + column] =
+                    mip == 0 ? samples[(z << bits) + x]
+                             : block.heightAt(mip, static_cast<float>(x), static_cast<float>(z));
             }
         }
         summary.errors[level - 1] = HWY_DYNAMIC_DISPATCH(measureMesh)(block, level, mesh.data(), pitch);

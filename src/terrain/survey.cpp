@@ -27,8 +27,9 @@ Survey::Survey(Size samples, int tileBits)
 
 Rect Survey::samplesOf(Rect tiles) const {
     const int quads = atlas_.tileQuads();
-    return clip({tiles.x * quads, tiles.y * quads, {tiles.size.width * quads + 1, tiles.size.height * quads + 1}},
-                samples_);
+    return clip(
+        {tiles.x * quads, tiles.y * quads, {tiles.size.width * quads + 1, tiles.size.height * quads + 1}},
+        samples_);
 }
 
 void Survey::take(int x, int z, Block& block) {

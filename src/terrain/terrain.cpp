@@ -8,12 +8,12 @@
 
 #include <map>
 
-#include "terrain_patches.spv.h"
 #include "terrain_draped.spv.h"
 #include "terrain_draped_requests.spv.h"
 #include "terrain_ground.spv.h"
 #include "terrain_light.spv.h"
 #include "terrain_light_requests.spv.h"
+#include "terrain_patches.spv.h"
 #include "terrain_tinted.spv.h"
 
 namespace megatex {
@@ -25,14 +25,17 @@ namespace {
 constexpr std::uint32_t patchTriangles = 2 * patchQuads * patchQuads;
 constexpr VkDeviceSize patchBytes = mostPatches * sizeof(Patch);
 constexpr int groupEdge = 8;
-constexpr VkImageUsageFlags resultUsage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+constexpr VkImageUsageFlags resultUsage =
+    VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
 const gpu::PassConfig depthPass{.depth = true, .keepsDepth = true};
 
 gpu::SetLayout targetLayoutOf(const gpu::Device& device) {
-    return {device, VK_SHADER_STAGE_COMPUTE_BIT,
+    return {device,
+            VK_SHADER_STAGE_COMPUTE_BIT,
             {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
+             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
 }
 
 gpu::Owned<VkSampler> nearestSampler(const gpu::Device& device) {
@@ -42,7 +45,8 @@ gpu::Owned<VkSampler> nearestSampler(const gpu::Device& device) {
 
 Size checked(const gpu::Device& device, Size size) {
     const VkPhysicalDeviceLimits& limits = device.properties.limits;
-    const auto most = static_cast<int>(std::min({limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight}));
+    const auto most = static_cast<int>(
+        std::min({limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight}));
     if (size.empty() || size.longest() > most)
         throw std::invalid_argument("a terrain's target must be from 1 to " + std::to_string(most) +
                                     " pixels a side; draw it in parts");
@@ -62,55 +66,70 @@ std::vector<std::uint16_t> patchIndices() {
 /// The whole atlas, with each texel's bits as they are.
 gpu::Owned<VkImageView> bitsOf(const MegaTexture& texture) {
     const gpu::Device& device = texture.device();
-    const VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr, VK_IMAGE_USAGE_SAMPLED_BIT};
-    const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                     .pNext = &usage,
-                                     .image = texture.handles().atlasImage,
-                                     .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                     .format = VK_FORMAT_R32_UINT,
-                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS}};
-    return {device.handle, device.vkCreateImageView, device.vkDestroyImageView, info, "creating an image view"};
+    const VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
+                                           VK_IMAGE_USAGE_SAMPLED_BIT};
+    const VkImageViewCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .pNext = &usage,
+        .image = texture.handles().atlasImage,
+        .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+        .format = VK_FORMAT_R32_UINT,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS}};
+    return {device.handle, device.vkCreateImageView, device.vkDestroyImageView, info,
+            "creating an image view"};
 }
 
 } // namespace
 
 TerrainTarget::TerrainTarget(const gpu::Device& device, Size size, VkImageView color)
     : rasterised_(device, {checked(device, size), VK_FORMAT_D32_SFLOAT,
-                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT}),
+                           VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT}),
       depth_(device, {size, VK_FORMAT_R32_UINT, resultUsage | VK_IMAGE_USAGE_TRANSFER_DST_BIT}),
- light_(device, {size, VK_FORMAT_R16G16B16A16_SFLOAT, VK_IMAGE_USAGE_STORAGE_BIT}),
-      heights_(device, {size, VK_FORMAT_R32_SFLOAT, resultUsage}),
-      rasterisedView_(rasterised_.view(device)), depthView_(depth_.view(device)), lightView_(light_.view(device)), heightsView_(heights_.view(device)),
-      sampler_(nearestSampler(device)), pass_(device, depthPass), framebuffer_(pass_.framebuffer({*rasterisedView_}, size)),
-      layout_(targetLayoutOf(device)),
-      set_(device, layout_, {{*rasterisedView_, *sampler_}, *lightView_, *heightsView_, color, *depthView_}) {}
+      light_(device, {size, VK_FORMAT_R16G16B16A16_SFLOAT, VK_IMAGE_USAGE_STORAGE_BIT}),
+      heights_(device, {size, VK_FORMAT_R32_SFLOAT, resultUsage}), rasterisedView_(rasterised_.view(device)),
+      depthView_(depth_.view(device)), lightView_(light_.view(device)), heightsView_(heights_.view(device)),
+      sampler_(nearestSampler(device)), pass_(device, depthPass),
+      framebuffer_(pass_.framebuffer({*rasterisedView_}, size)), layout_(targetLayoutOf(device)),
+      set_(device, layout_, {{*rasterisedView_, *sampler_}, *lightView_, *heightsView_, color, *depthView_}) {
+}
 
 struct Terrain::State {
     State(const HostDevice& host, std::shared_ptr<Heightfield> heights, const TerrainConfig& config)
         : device(host), field(std::move(heights)), imagery(config.imagery),
           frame(device, sizeof(FrameBlock), VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, gpu::Memory::device),
-          words(device, patchBytes + field->survey().overview().size_bytes(), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
-          indices(device, sizeof(std::uint16_t) * 3 * patchTriangles, VK_BUFFER_USAGE_INDEX_BUFFER_BIT, gpu::Memory::device),
-          textures(host, field, config, ownBytes()), blocks(bitsOf(*textures.heights)), sampler(nearestSampler(device)),
+          words(device, patchBytes + field->survey().overview().size_bytes(),
+                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, gpu::Memory::device),
+          indices(device, sizeof(std::uint16_t) * 3 * patchTriangles, VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
+                  gpu::Memory::device),
+          textures(host, field, config, ownBytes()), blocks(bitsOf(*textures.heights)),
+          sampler(nearestSampler(device)),
           layout(device, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_COMPUTE_BIT,
-                 {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}),
+                 {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                  VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}),
           set(device, layout, {frame, words, {*blocks, *sampler}}), targetLayout(targetLayoutOf(device)) {}
 
-    std::uint64_t ownBytes() const { return frame.allocatedBytes() + words.allocatedBytes() + indices.allocatedBytes(); }
+    std::uint64_t ownBytes() const {
+        return frame.allocatedBytes() + words.allocatedBytes() + indices.allocatedBytes();
+    }
 
     void recordUploads(VkCommandBuffer commands, const TerrainView& view, Rect part) {
         device.barrier(commands);
         if (const std::pair light(view.sun, view.exaggeration); shadedFor != light) {
             device.update(commands, *indices, std::as_bytes(std::span<const std::uint16_t>(patchIndices())));
-            device.update(commands, *words, std::as_bytes(std::span<const std::uint32_t>(shadedOverview(*field, view.sun, view.exaggeration))), patchBytes);
+            device.update(commands, *words,
+                          std::as_bytes(std::span<const std::uint32_t>(
+                              shadedOverview(*field, view.sun, view.exaggeration))),
+                          patchBytes);
             shadedFor = light;
         }
         FrameBlock block = frameBlockOf(*field, imagery, view, part);
         block.firstSmallPatch = static_cast<std::uint32_t>(patches.large.size());
-        block.overlap = std::ldexp(1.5F, -static_cast<int>(std::min(device.properties.limits.subPixelPrecisionBits, 8U)));
+        block.overlap =
+            std::ldexp(1.5F, -static_cast<int>(std::min(device.properties.limits.subPixelPrecisionBits, 8U)));
         device.update(commands, *frame, std::as_bytes(std::span(&block, 1)));
         device.update(commands, *words, std::as_bytes(std::span(patches.large)));
- device.update(commands, *words, std::as_bytes(std::span(patches.small)), patches.large.size() * sizeof(Patch));
+        device.update(commands, *words, std::as_bytes(std::span(patches.small)),
+                      patches.large.size() * sizeof(Patch));
         device.barrier(commands);
     }
 
@@ -129,17 +148,23 @@ struct Terrain::State {
                                                    .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST});
             ground->bind(commands, {textures.heights->descriptorSet(), *set}, 0);
             device.vkCmdBindIndexBuffer(commands, *indices, 0, VK_INDEX_TYPE_UINT16);
-            device.vkCmdDrawIndexed(commands, 3 * patchTriangles, static_cast<std::uint32_t>(patches.large.size()), 0, 0, 0);
+            device.vkCmdDrawIndexed(commands, 3 * patchTriangles,
+                                    static_cast<std::uint32_t>(patches.large.size()), 0, 0, 0);
         }
         target.pass_.end(commands);
     }
 
-    void run(VkCommandBuffer commands, gpu::Spirv code, const MegaTexture& texture, const TerrainTarget& target, Size groups) {
+    void run(VkCommandBuffer commands, gpu::Spirv code, const MegaTexture& texture,
+             const TerrainTarget& target, Size groups) {
         const gpu::Kernel& kernel =
-            kernels.try_emplace(code.data(), device, code, std::vector{texture.descriptorSetLayout(), *layout, *targetLayout}, 4).first->second;
+            kernels
+                .try_emplace(code.data(), device, code,
+                             std::vector{texture.descriptorSetLayout(), *layout, *targetLayout}, 4)
+                .first->second;
         kernel.bind(commands);
         kernel.bindSets(commands, 0, {texture.descriptorSet(), *set, *target.set_});
-        kernel.dispatch(commands, 0, static_cast<std::uint32_t>(groups.width), static_cast<std::uint32_t>(groups.height));
+        kernel.dispatch(commands, 0, static_cast<std::uint32_t>(groups.width),
+                        static_cast<std::uint32_t>(groups.height));
         device.barrier(commands);
     }
 
@@ -177,10 +202,12 @@ std::uint64_t Terrain::beginFrame(VkCommandBuffer commands, Pace pace) {
     return frame;
 }
 
-void Terrain::record(VkCommandBuffer commands, const TerrainTarget& target, const TerrainView& view, Rect part, Pass pass) {
+void Terrain::record(VkCommandBuffer commands, const TerrainTarget& target, const TerrainView& view,
+                     Rect part, Pass pass) {
     view.check();
     if (part.size.empty() || !part.size.fits(target.size()))
-        throw std::invalid_argument("the part to draw must fit the terrain's target; make a larger TerrainTarget");
+        throw std::invalid_argument(
+            "the part to draw must fit the terrain's target; make a larger TerrainTarget");
     State& s = *state_;
     // A map needs no mesh: each pixel knows where it is.
     if (view.topDown)
@@ -197,7 +224,8 @@ void Terrain::record(VkCommandBuffer commands, const TerrainTarget& target, cons
     const bool draws = pass == Pass::picture;
     s.run(commands, draws ? gpu::Spirv(terrain_light) : terrain_light_requests, heights, target, groups);
     if (s.textures.imagery)
-        s.run(commands, draws ? gpu::Spirv(terrain_draped) : terrain_draped_requests, *s.textures.imagery, target, groups);
+        s.run(commands, draws ? gpu::Spirv(terrain_draped) : terrain_draped_requests, *s.textures.imagery,
+              target, groups);
     else if (draws)
         s.run(commands, terrain_tinted, heights, target, groups);
 }
@@ -252,7 +280,8 @@ const Heightfield& Terrain::field() const {
 
 TerrainStats Terrain::stats() const {
     const Textures& textures = state_->textures;
-    TerrainStats stats{textures.heights->stats(), textures.imagery ? textures.imagery->stats() : MegaTextureStats()};
+    TerrainStats stats{textures.heights->stats(),
+                       textures.imagery ? textures.imagery->stats() : MegaTextureStats()};
     stats.gpuBytes = state_->ownBytes() + stats.heights.gpuBytes + stats.imagery.gpuBytes;
     stats.triangles = state_->patches.size() * patchTriangles;
     return stats;

@@ -38,7 +38,8 @@ std::vector<Vec3> outlineOf(const Heightfield& field) {
     // Too little ground to go by.
     if (std::ssize(points) < steps)
         for (int corner = 0; corner < 8; ++corner)
-            add(corner % 2 * size.width, corner / 2 % 2 * size.height, corner < 4 ? field.lowest() : field.highest());
+            add(corner % 2 * size.width, corner / 2 % 2 * size.height,
+                corner < 4 ? field.lowest() : field.highest());
     return points;
 }
 
@@ -84,7 +85,8 @@ Fit fitTo(const std::vector<Vec3>& points, const Camera& camera) {
 
 Camera::Camera(const TerrainView& view)
     : picture(view.picture), focal(picture.height / 2.0 / std::tan(radians(view.fov) / 2)),
-      eye(stretched(view.eye, view.exaggeration)), forward(unit(stretched(view.target, view.exaggeration) - eye)),
+      eye(stretched(view.eye, view.exaggeration)),
+      forward(unit(stretched(view.target, view.exaggeration) - eye)),
       right(forward.x == 0 && forward.y == 0 ? Vec3{1, 0, 0} : unit(cross(forward, {0, 0, 1}))),
       up(cross(right, forward)) {}
 
@@ -115,7 +117,8 @@ void TerrainView::frame(const Heightfield& field) {
     Fit fit;
     for (int pitch = 24; pitch <= steepest && !fit.fillsHeight; pitch += 3) {
         eye = {};
-        target = stretched({std::sin(heading), std::cos(heading), -std::tan(radians(pitch))}, 1 / exaggeration);
+        target =
+            stretched({std::sin(heading), std::cos(heading), -std::tan(radians(pitch))}, 1 / exaggeration);
         fit = fitTo(points, Camera(*this));
     }
     eye = stretched(fit.eye, 1 / exaggeration);

@@ -26,7 +26,8 @@ std::uint64_t shareOfHeights(std::uint64_t bytes, bool withImagery) {
 bool suffices(const MegaTextureConfig& config, std::uint64_t bytes) {
     try {
         return MegaTextureLayout::fromBudget({bytes, config.imageCount, PageFormat::rgba8, config.sizes, {}})
-            .ladder().top.longest() >= config.sizes.common.longest();
+                   .ladder()
+                   .top.longest() >= config.sizes.common.longest();
     } catch (const std::invalid_argument&) {
         return false;
     }
@@ -34,10 +35,11 @@ bool suffices(const MegaTextureConfig& config, std::uint64_t bytes) {
 
 } // namespace
 
-Textures::Textures(const HostDevice& host, const std::shared_ptr<Heightfield>& field, const TerrainConfig& config,
-                   std::uint64_t taken) {
+Textures::Textures(const HostDevice& host, const std::shared_ptr<Heightfield>& field,
+                   const TerrainConfig& config, std::uint64_t taken) {
     const std::optional<Imagery>& draped = config.imagery;
-    if (draped && (!draped->source || draped->size.empty() || !(draped->place.width > 0 && draped->place.height > 0)))
+    if (draped &&
+        (!draped->source || draped->size.empty() || !(draped->place.width > 0 && draped->place.height > 0)))
         throw std::invalid_argument("imagery needs a source, a size and a place");
 
     const Size block{field->atlas().tileSamples(), field->atlas().tileSamples()};
@@ -63,7 +65,8 @@ Textures::Textures(const HostDevice& host, const std::shared_ptr<Heightfield>& f
         std::uint64_t enough = std::bit_ceil(wholeMiB(budget + 1));
         while (enough < 1U << 15U && !fits(enough << 20U))
             enough *= 2;
-        throw std::invalid_argument(text("too little GPU memory for this terrain; raise the budget to ", enough, "M"));
+        throw std::invalid_argument(
+            text("too little GPU memory for this terrain; raise the budget to ", enough, "M"));
     }
     forHeights.memoryBytes = shareOfHeights(budget - taken, draped.has_value());
     heights.emplace(host, field, forHeights);

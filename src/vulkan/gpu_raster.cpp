@@ -100,7 +100,8 @@ Pipeline::Pipeline(const Device& device, VkRenderPass pass, const PassConfig& at
                    const PipelineConfig& config)
     : device_(&device), layout_(makePipelineLayout(device, config.sets, stages, config.pushBytes)) {
     const Owned<VkShaderModule> vertex = makeShader(device, config.vertex);
-    const Owned<VkShaderModule> fragment = config.fragment.empty() ? Owned<VkShaderModule>() : makeShader(device, config.fragment);
+    const Owned<VkShaderModule> fragment =
+        config.fragment.empty() ? Owned<VkShaderModule>() : makeShader(device, config.fragment);
     const auto stage = [](VkShaderStageFlagBits bit, VkShaderModule shader) {
         return VkPipelineShaderStageCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                .stage = bit,

@@ -65,7 +65,8 @@ inline TerrainView randomView(Random& random, const Heightfield& field, Size pic
         const double north = -random.real(0, field.size().height - 1) * field.spacing().south;
         return Vec3{east, north, field.heightAt(east, north).value_or(field.highest())};
     };
-    TerrainView view{.picture = picture, .eye = somewhere(), .target = somewhere(), .fov = random.real(10, 90)};
+    TerrainView view{
+        .picture = picture, .eye = somewhere(), .target = somewhere(), .fov = random.real(10, 90)};
     view.eye.z += std::pow(10, random.real(1, 4.3));
     view.exaggeration = random.oneIn(3) ? random.real(0.5, 3) : 1;
     return view;
