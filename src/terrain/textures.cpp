@@ -50,9 +50,6 @@ Textures::Textures(const HostDevice& host, const std::shared_ptr<Heightfield>& f
     forHeights.residency.crossfadeFrames = 0;
     // The overview stands in for tiles that nobody has asked for.
     forHeights.residency.fillUnasked = false;
-    // Choosing patches and placing imagery take the other half of a frame's time.
-    forHeights.changesPerFrame = divideUp(forHeights.changesPerFrame, 2U);
-    forHeights.residency.workPerFrame = divideUp(forHeights.residency.workPerFrame, 2);
     MegaTextureConfig forImagery = configFor(config.streaming, 1, draped ? draped->size : Size());
 
     const auto fits = [&](std::uint64_t budget) {
