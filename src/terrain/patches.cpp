@@ -74,6 +74,7 @@ public:
     /// Returns false if there are too many patches.
     bool run() {
         patches_.clear();
+        visited_.reserve(mostPatches / 2);
         visited_ = {Visited(), judge(tree_.rootLevel(), 0, 0, wholeLevel)};
         visit(tree_.rootLevel(), 0, 0, {0, 0, 0, 0, 1}, false);
         return patches_.size() <= mostPatches;
