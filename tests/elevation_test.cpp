@@ -165,6 +165,69 @@ TEST_F(ElevationTest, FilesFormAMosaic) {
     EXPECT_NEAR(height[0], ramp(20, 15), 1);
 }
 
+TEST_F(ElevationTest, AMosaicCrossesThe180thMeridian) {
+    const std::string west = save("w.tif", "-a_srs EPSG:4326 -a_ullr 172 6 180 0");
+    const std::string east =
+        save("e.tif", "-a_srs EPSG:4326 -a_ullr -180 6 -172 0", [](int x, int z) { return ramp(x + 8, z); });
+    const ElevationSource source({east, west});
+    EXPECT_EQ(source.size(), (Size{16, 6}));
+    EXPECT_EQ(source.toTerrain({-175, 3, 0}), source.toTerrain({185, 3, 0}));
+    expectHeights({east, west}, ramp);
+}
+
+/// The imagery's pixels at a few points of the ground, given as shares of it.
+std::vector<Pixel> drapedAt(const std::vector<std::string>& paths, const std::string& dem,
+                            const std::vector<std::array<double, 2>>& points,
+                            std::string* warning = nullptr) {
+    const ElevationSource ground({dem});
+    const Imagery imagery = openImagery(paths, ground.grid());
+    EXPECT_LT(imagery.size.longest(), 1000);
+    const Pages pages = imagery.source->loadPages({.ladder = {imagery.size, 1}});
+    const RasterView all{reinterpret_cast<const Pixel*>(pages.page(0, PageFormat::rgba8).data()),
+                         imagery.size, imagery.size.width};
+    std::vector<Pixel> pixels(points.size());
+    std::ranges::transform(points, pixels.begin(), [&](const std::array<double, 2>& point) {
+        return all.at(static_cast<int>((point[0] * size.width - 0.5 - imagery.place.x) / imagery.place.width *
+                                       all.size.width),
+                      static_cast<int>((point[1] * size.height - 0.5 - imagery.place.y) /
+                                       imagery.place.height * all.size.height));
+    });
+    if (warning != nullptr)
+        *warning = pages.warning;
+    return pixels;
+}
+
+TEST_F(ElevationTest, GlobalImageryGoesRoundTheMeridianAndThePole) {
+    // From the west: red, green, blue, white.
+    savePicture(folder, "g.png",
+                paint({360, 180}, [](int x, int) { return std::array{red, green, blue, white}[x / 90]; }));
+    run(folder, "gdal_translate -q -a_srs EPSG:4326 -a_ullr -180 90 180 -90 g.png g.tif");
+    const auto draped = [&](const std::string& place, const std::vector<std::array<double, 2>>& points) {
+        return drapedAt({folder / "g.tif"}, save("dem.tif", place), points);
+    };
+    EXPECT_EQ(
+        draped("-a_srs EPSG:4326 -a_ullr 0 60 360 -60", {{0.01, 0.5}, {0.4, 0.5}, {0.6, 0.5}, {0.99, 0.5}}),
+        (std::vector{blue, white, red, green}));
+    EXPECT_EQ(draped("-a_srs EPSG:4326 -a_ullr 280 50 288 44", {{0.5, 0.5}}), std::vector{green});
+    EXPECT_EQ(draped("-a_srs EPSG:32760 -a_ullr 420000 8400000 1220000 7800000",
+                     {{0.1, 0.5}, {0.3, 0.5}, {0.7, 0.5}, {0.9, 0.5}}),
+              (std::vector{white, white, red, red}));
+    EXPECT_EQ(draped("-a_srs EPSG:3031 -a_ullr -400000 300000 400000 -300000",
+                     {{0.2, 0.8}, {0.2, 0.2}, {0.8, 0.2}, {0.8, 0.8}}),
+              (std::vector{red, green, blue, white}));
+}
+
+TEST_F(ElevationTest, ADamagedPictureLeavesTheRestOfItsMosaic) {
+    savePicture(folder, "a.png", solid({40, 60}, red));
+    run(folder, "gdal_translate -q " + placedAt({40, 60}, 0, 0, 1) + "a.png a.tif && gdal_translate -q " +
+                    placedAt({40, 60}, 4, 0, 1) + "a.png b.tif && truncate -s -500 b.tif");
+    std::string warning;
+    EXPECT_EQ(drapedAt({folder / "a.tif", folder / "b.tif"}, save("dem.tif", placedAt(size)),
+                       {{0.2, 0.9}, {0.8, 0.99}}, &warning),
+              (std::vector<Pixel>{red, 0}));
+    EXPECT_TRUE(contains(warning, "b.tif: the file is damaged"));
+}
+
 TEST_F(ElevationTest, NorthIsUpWhateverTheOrderOfRows) {
     expectHeights({save("a.tif", std::string(inUtm) + "-a_ullr 500000 4999940 500080 5000000")},
                   [](int x, int z) { return ramp(x, size.height - 1 - z); });
@@ -176,6 +239,10 @@ TEST_F(ElevationTest, BadFilesAreNamedWithTheReason) {
     EXPECT_TRUE(contains(refusal({folder / "text.tif"}), "text.tif: "));
     const std::string far = save("far.tif", placedAt(size, 2'000'000));
     EXPECT_TRUE(contains(refusal({save("a.tif", placedAt(size)), far}), "limit"));
+
+    run(folder, "truncate -s -8 " + save("short.dat", "-of ENVI") + " && cp short.dat short.gpkg");
+    EXPECT_TRUE(contains(refusal({folder / "short.dat"}), "cut off"));
+    EXPECT_TRUE(contains(refusal({folder / "short.gpkg"}), "not in a raster format"));
 
     const std::string bytes =
         readFile(saveHeights(folder, "cut.tif", {100, 100}, ramp, placedAt({100, 100})));

@@ -85,6 +85,16 @@ TEST_F(TerrainCommand, ImageryInAnotherProjectionLandsInItsPlace) {
     EXPECT_TRUE(near(view.at(32, 32), red, 16));
 }
 
+TEST_F(TerrainCommand, ReadsAFolderWithoutItsQualityLayersAndSaysWhenNothingIsInView) {
+    saveHeights(folder, "a_dem.tif", size, [](int, int) { return 700; }, placedAt(size));
+    saveHeights(folder, "a_num.tif", size, [](int, int) { return 3; }, placedAt(size));
+    const Outcome astray = megatex("terrain . --size 8x8 -o a.png --eye 10,45,900 --target 10,44,0");
+    EXPECT_TRUE(contains(astray.err, "no ground is in view") &&
+                contains(astray.err, "500000,4998500 to 502000,5000000"));
+    draw(". --top-down --size 1x1 --heights h.tif");
+    EXPECT_EQ(loadHeights(folder, "h.tif"), std::vector{700.0F});
+}
+
 TEST_F(TerrainCommand, FailsClearlyAndOverwritesNothing) {
     saveDem(roughHeight);
     saveHeights(folder, "far.tif", size, roughHeight, placedAt(size, 5000));

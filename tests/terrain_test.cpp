@@ -229,6 +229,20 @@ TEST(Terrain, ATiltedPlaneHasOneNormalAtEveryMip) {
                   1);
 }
 
+TEST(Terrain, TheTintFollowsReliefThatIsTooLowForTheMesh) {
+    const auto ground = std::make_shared<Ground>(
+        Size{100, 100}, [](int x, int) { return x % 20 < 10 ? 0 : 2; }, Spacing{1000, 1000});
+    TerrainPainter painter(context(), fieldOf(ground), {});
+    const Vec3 middle{49'500, -49'500, 0};
+    const Raster seen =
+        draw(painter,
+             {.picture = {100, 100}, .eye = middle + Vec3{0, 0, 50'000}, .target = middle, .fov = 90})
+            .colors;
+    const Raster map = draw(painter, {.picture = {100, 100}, .topDown = true}).colors;
+    for (int x = 5; x < 100; x += 10)
+        EXPECT_TRUE(near(seen.at(x, 50), map.at(x, 50), 6)) << x;
+}
+
 TEST(Terrain, AWallCastsAShadowOfTheRightLength) {
     const Size size{200, 40};
     const auto ground =

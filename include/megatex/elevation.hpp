@@ -41,6 +41,8 @@ struct GeoGrid {
     std::string crs;
     /// If not, the transform counts metres from the south-west corner.
     bool placed = false;
+    /// If x is a longitude, a whole turn of it; otherwise 0.
+    double turn = 0;
 };
 
 /// One file, or a mosaic in the first file's coordinate system at the finest resolution among them. Where

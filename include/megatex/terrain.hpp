@@ -82,8 +82,8 @@ public:
     Terrain& operator=(const Terrain&) = delete;
 
     std::uint64_t beginFrame(VkCommandBuffer commands, Pace pace = Pace::smooth);
-    /// Draws `part` of the view's picture into the top left of `target`, which it must fit. Goes outside
-    /// render passes, and adds its own barriers.
+    /// Draws `part` of the view's picture into the top left of `target`, which it must fit. The part
+    /// may reach past the picture. Goes outside render passes, and adds its own barriers.
     void record(VkCommandBuffer commands, const TerrainTarget& target, const TerrainView& view, Rect part,
                 Pass pass = Pass::picture);
     void endFrame(VkCommandBuffer commands);

@@ -6,7 +6,6 @@
 #include "terrain/blend.hpp"
 
 #include <deque>
-#include <numeric>
 #include <utility>
 
 namespace megatex {
@@ -27,7 +26,7 @@ Spacing spacingOf(const GeoGrid& grid) {
     }
     const GdalScope scope;
     const Crs crs = parseCrs(grid.crs);
-    const bool degrees = OSRIsGeographic(crs.get()) != FALSE;
+    const bool degrees = grid.turn > 0;
     const Spacing onMap{t[1] * OSRGetLinearUnits(crs.get(), nullptr),
                         -t[5] * OSRGetLinearUnits(crs.get(), nullptr)};
     if (!degrees && OSRIsProjected(crs.get()) == FALSE)
@@ -103,7 +102,7 @@ struct ElevationSource::State {
         for (const GeoFile* file : all) {
             const Mapping mapping(file->grid, plain);
             const Window box = bounds.emplace_back(mapping.boundsOf(Window::of(file->grid.size)));
-            const Point pixel = mapping.scaleAt({file->grid.size.width / 2.0, file->grid.size.height / 2.0});
+            const Point pixel = mapping.scaleIn(Window::of(file->grid.size));
             if (!(box.width > 0 && pixel[0] * pixel[1] > 0))
                 throw std::runtime_error(file->path + " lies outside the first file's coordinate system");
             // Of files that are about alike, the first keeps its own samples.
@@ -115,15 +114,22 @@ struct ElevationSource::State {
                                   0,     upright ? -std::abs(t[5]) : -pixel[1]};
             }
         }
-        grid = covering(
-            grid,
-            Mapping(plain, grid).boundsOf(std::accumulate(bounds.begin(), bounds.end(), bounds[0], unionOf)));
+        // Files on both sides of the 180th meridian are joined across it, if that is much shorter.
+        std::vector<Window> eastward = bounds;
+        for (Window& box : eastward)
+            box.x += box.x < 0 ? grid.turn : 0;
+        if (unionOf(eastward).width < unionOf(bounds).width / 2)
+            bounds = eastward;
+        const auto onGrid = [&](Window box) {
+            return Mapping(plain, {.transform = grid.transform}).boundsOf(box);
+        };
+        grid = covering(grid, onGrid(unionOf(bounds)));
         for (std::size_t i = 0; i < all.size(); ++i) {
             const Mapping mapping(grid, all[i]->grid);
             const auto shift = mapping.shift();
             parts.push_back({&files[i], paths[i], mapping, shift,
                              shift ? Rect{-(*shift)[0], -(*shift)[1], all[i]->grid.size}
-                                   : pixelsUnder(Mapping(plain, grid).boundsOf(bounds[i]), grid.size)});
+                                   : pixelsUnder(onGrid(bounds[i]), grid.size)});
         }
     }
 
@@ -176,7 +182,7 @@ const GeoGrid& ElevationSource::grid() const {
 
 Vec3 ElevationSource::toTerrain(Vec3 point) const {
     const std::array<double, 6>& t = grid().transform;
-    return {((point.x - t[0]) / t[1] - 0.5) * spacing().east,
+    return {((nearestTurn(grid(), point.x) - t[0]) / t[1] - 0.5) * spacing().east,
             -((point.y - t[3]) / t[5] - 0.5) * spacing().south, point.z};
 }
 

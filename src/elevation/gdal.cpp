@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <numbers>
 #include <stdexcept>
 
 #include <cpl_conv.h>
@@ -64,6 +65,15 @@ std::string wktOf(OGRSpatialReferenceH crs) {
         OSRExportToWktEx(crs, &text, options.data());
     const std::unique_ptr<char, decltype(&VSIFree)> owner(text, VSIFree);
     return text != nullptr ? text : "";
+}
+
+void setCrs(GeoGrid& grid, OGRSpatialReferenceH crs) {
+    if (crs == nullptr)
+        return;
+    grid.crs = wktOf(crs);
+    grid.turn = OSRIsGeographic(crs) != FALSE
+                    ? std::round(2 * std::numbers::pi / OSRGetAngularUnits(crs, nullptr))
+                    : 0;
 }
 
 void configureGdalForProgram() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <megatex/elevation.hpp>
+
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -31,6 +33,8 @@ using Crs = std::shared_ptr<std::remove_pointer_t<OGRSpatialReferenceH>>;
 Crs ownCrs(OGRSpatialReferenceH handle);
 /// From WKT, a code such as "EPSG:4326", or a PROJ string.
 Crs parseCrs(const std::string& text);
+/// Leaves the grid as it is if the system is null.
+void setCrs(GeoGrid& grid, OGRSpatialReferenceH crs);
 std::string wktOf(OGRSpatialReferenceH crs);
 
 /// Settings for a program whose only use of GDAL is this library's.

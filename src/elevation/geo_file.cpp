@@ -18,6 +18,7 @@ namespace {
 /// Raise this whenever a change to reading or reprojecting changes heights or pixels.
 constexpr int recipeVersion = 1;
 constexpr std::size_t mostIdle = 96;
+constexpr const char* unknownFormat = "not in a raster format that megatex reads";
 
 /// None of these formats can refer to a host.
 constexpr std::array<const char*, 21> drivers{
@@ -52,12 +53,25 @@ Dataset open(const GeoFile& file) {
                                siblings.List()));
     if (!dataset && GDALIdentifyDriver(file.path.c_str(), siblings.List()) == GDALGetDriverByName("VRT"))
         throw std::runtime_error("a VRT can point anywhere, so it is not read; name the files that it lists");
-    GdalScope::check(dataset != nullptr, *CPLGetLastErrorMsg() != '\0'
-                                             ? "cannot be read"
-                                             : "not in a raster format that megatex reads");
+    if (!dataset && extensionOf(file.path) == ".hgt")
+        throw std::runtime_error("an SRTM tile must be whole, and named for its place, as N44W072.hgt is");
+    GdalScope::check(dataset != nullptr, *CPLGetLastErrorMsg() != '\0' ? "cannot be read" : unknownFormat);
     if (GDALGetRasterCount(dataset.get()) == 0)
         throw std::runtime_error("it holds several rasters or none; extract one with gdal_translate");
     return dataset;
+}
+
+/// These drivers take any file that lies beside a header, and read what is missing as 0.
+void checkHeaderFits(const fs::path& path, GDALDatasetH dataset) {
+    constexpr std::array<std::string_view, 10> endings{"",     ".bil", ".bip", ".bsq", ".flt",
+                                                       ".dat", ".img", ".bin", ".raw", ".dem"};
+    if (std::ranges::count(endings, extensionOf(path)) == 0)
+        throw std::runtime_error(unknownFormat);
+    const Size size{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+    const int pixelBytes = GDALGetRasterCount(dataset) *
+                           GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
+    if (fs::file_size(path) / pixelBytes < static_cast<std::uintmax_t>(size.area()))
+        throw std::runtime_error("the file is cut off: it is shorter than its header says");
 }
 
 std::optional<std::uint64_t> hashOf(const fs::path& path) {
@@ -66,6 +80,10 @@ std::optional<std::uint64_t> hashOf(const fs::path& path) {
 }
 
 } // namespace
+
+std::string extensionOf(const std::string& path) {
+    return CPLString(fs::path(path).extension().string()).tolower();
+}
 
 void DatasetPool::use(const GeoFile& file, const std::function<void(GDALDatasetH)>& work) {
     if (file.ownStamp && hashOf(file.path) != file.ownStamp)
@@ -121,11 +139,13 @@ void GeoFile::describe(GDALDatasetH dataset) {
             !std::isfinite(inverse[0] + inverse[3]))
             throw std::runtime_error("its pixels have no size on the ground");
         grid.transform = transform;
-        grid.crs = wktOf(GDALGetSpatialRef(dataset));
+        setCrs(grid, GDALGetSpatialRef(dataset));
     }
     int blockColumns = 0;
     GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &blockColumns, &blockRows);
     driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+    if (driver == "ENVI" || driver == "EHdr")
+        checkHeaderFits(path, dataset);
     selfContained =
         driver == "GTiff" && GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS") == nullptr;
     readsRegions = std::ranges::find(sequentialDrivers, driver) == sequentialDrivers.end();

@@ -13,6 +13,9 @@ namespace megatex::elevation {
 
 struct GeoFile;
 
+/// With its dot, in lower case.
+std::string extensionOf(const std::string& path);
+
 /// A GDAL dataset serves one thread at a time, and a mosaic may have more files than can be open at once.
 class DatasetPool {
 public:

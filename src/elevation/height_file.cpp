@@ -27,7 +27,7 @@ void markHoles(std::span<float> values, const std::array<float, 5>& marks, float
 }
 
 GDALDataType rawTypeOf(const GeoFile& file) {
-    const std::string extension = CPLString(std::filesystem::path(file.path).extension().string()).tolower();
+    const std::string extension = extensionOf(file.path);
     if (extension == ".r16" || (extension == ".raw" && file.family.size() == 1))
         return GDT_UInt16;
     return extension == ".r32" ? GDT_Float32 : GDT_Unknown;
@@ -67,7 +67,7 @@ HeightFile::HeightFile(const std::string& name, const ElevationConfig& config, D
         file_.describe(dataset);
         describeValues(dataset, config);
         if (file_.grid.placed && file_.grid.crs.empty() && !config.crs.empty())
-            file_.grid.crs = wktOf(parseCrs(config.crs).get());
+            setCrs(file_.grid, parseCrs(config.crs).get());
     });
 }
 

@@ -38,11 +38,14 @@ public:
         if (parts_.empty())
             throw std::runtime_error((paths.size() == 1 ? paths[0] : "the imagery") +
                                      " covers no part of the terrain");
-        Window all = parts_[0].onGround;
-        for (const Part& part : parts_)
-            all = unionOf(all, part.onGround);
-        grid_ = naming("the imagery", [&] { return covering(grid_, Mapping(ground, grid_).boundsOf(all)); });
-        place_ = Mapping(grid_, ground).boundsOf(Window::of(grid_.size));
+        std::vector<Window> boxes(parts_.size());
+        std::ranges::transform(parts_, boxes.begin(), &Part::onGround);
+        // The two share their coordinates, with no going round.
+        const GeoGrid plain{.transform = ground.transform};
+        grid_.turn = 0;
+        grid_ = naming("the imagery",
+                       [&] { return covering(grid_, Mapping(plain, grid_).boundsOf(unionOf(boxes))); });
+        place_ = Mapping(grid_, plain).boundsOf(Window::of(grid_.size));
     }
 
     const GeoGrid& grid() const { return grid_; }
@@ -61,7 +64,13 @@ public:
             parts_, [&](const Part& part) { return texelsForPixel(part, levelFor(part, mip), mip) < 1.5; });
     }
 
-    /// `pixels` must be transparent, and has rows of `stride`.
+    /// How many reads have failed, and why the first did.
+    std::pair<int, std::string> damage() const {
+        const std::scoped_lock lock(mutex_);
+        return damage_;
+    }
+
+    /// `pixels` must be transparent, and has rows of `stride`. What cannot be read stays so.
     void read(int mip, Rect region, Pixel* pixels, std::size_t stride) const {
         const GeoGrid target = resized(grid_, mipSize(grid_.size, mip));
         const double across = target.size.width / place_.width;
@@ -74,12 +83,16 @@ public:
                                               target.size));
             if (own.size.empty())
                 continue;
-            naming(part.layer->file().path, [&] {
+            try {
                 readPart(part, target, levelFor(part, mip), own, [&](int x, int y, Pixel pixel) {
                     Pixel& place = pixels[(y - region.y) * stride + x - region.x];
                     place = channelOf(pixel, 3) >= channelOf(place, 3) ? pixel : place;
                 });
-            });
+            } catch (const std::runtime_error& error) {
+                const std::scoped_lock lock(mutex_);
+                if (damage_.first++ == 0)
+                    damage_.second = part.layer->file().path + ": " + error.what();
+            }
         }
     }
 
@@ -110,17 +123,21 @@ private:
         const Rect near = pixelsUnder(toFile.boundsOf(Window::of(ground.size)), own.size);
         if (near.size.empty())
             return;
-        const Window onGround =
+        const Window back =
             Mapping(own, ground)
                 .boundsOf({near.x * 1.0, near.y * 1.0, near.size.width * 1.0, near.size.height * 1.0});
+        const Window onGround = unionOf(std::array{back, toFile.landing()});
         const Window seen = overlapOf(onGround, Window::of(ground.size));
-        const Point scale = toFile.scaleAt({seen.x + seen.width / 2, seen.y + seen.height / 2});
+        const Point scale = toFile.scaleIn(seen);
         if (!(seen.width > 0 && seen.height > 0 && scale[0] * scale[1] > 0))
             return;
         const bool upright = !projection && own.transform[2] == 0 && own.transform[4] == 0 &&
                              own.transform[1] > 0 && own.transform[5] < 0;
+        // A pixel more, so that a coarse picture is not clamped at the terrain's edge.
+        const Window reach{-1 / scale[0], -1 / scale[1], ground.size.width + 2 / scale[0],
+                           ground.size.height + 2 / scale[1]};
         parts_.push_back(
-            {&layer, own, projection, upright ? onGround : seen, std::sqrt(scale[0] * scale[1])});
+            {&layer, own, projection, overlapOf(onGround, reach), std::sqrt(scale[0] * scale[1])});
         if (parts_.back().density > 1.05 * density_) {
             density_ = parts_.back().density;
             grid_ = ground;
@@ -176,6 +193,8 @@ private:
     Window place_;
     /// Of the finest part, and so of the grid.
     double density_ = 0;
+    mutable std::mutex mutex_;
+    mutable std::pair<int, std::string> damage_;
 };
 
 class MosaicDecoder final : public Decoder {
@@ -184,6 +203,8 @@ public:
 
     Size storedSize() const override { return mosaic_.grid().size; }
     bool readsRegions(int /*sourceMip*/) const override { return mosaic_.readsRegions(); }
+
+    std::string warning() const override { return mosaic_.damage().second; }
 
     int sourceMip(int mip) const override {
         while (mip > 0 && !mosaic_.offers(mip))
@@ -239,7 +260,25 @@ public:
     std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override {
         return std::make_unique<MosaicDecoder>(mosaic);
     }
-    std::optional<CacheKey> cacheKey(std::uint32_t /*image*/) override { return key_; }
+    std::optional<CacheKey> cacheKey(std::uint32_t /*image*/) override {
+        return mosaic.damage().first == 0 ? key_ : std::nullopt;
+    }
+
+    // What is read in place has no other way to say that it is damaged, and must not be cached.
+    Pages loadPages(const PageRequest& request) override {
+        Pages pages = RasterSource::loadPages(request);
+        if (pages.warning.empty())
+            pages.warning = mosaic.damage().second;
+        return pages;
+    }
+
+    Bytes loadTile(const TileRequest& request) override {
+        const int before = mosaic.damage().first;
+        Bytes bytes = RasterSource::loadTile(request);
+        if (const auto [count, reason] = mosaic.damage(); count != before)
+            throw std::runtime_error(reason);
+        return bytes;
+    }
 
     const Mosaic mosaic;
 

@@ -8,8 +8,9 @@ namespace {
 
 /// Coordinates in files are rounded, so pixels this close, as a share of one, are the same.
 constexpr double samePixel = 0.01;
-/// Between exact points this many pixels apart, a projection is taken as linear.
+/// Between exact points this many pixels apart, a projection is taken as linear, if the middle is this close.
 constexpr int traceStep = 16;
+constexpr double traceError = 0.1;
 constexpr std::int64_t mostTexelsInAWindow = 1 << 26;
 
 Point transformed(const std::array<double, 6>& t, Point point) {
@@ -26,6 +27,33 @@ Window boxAround(std::span<const Point> points) {
     }
     return least[0] <= most[0] ? Window{least[0], least[1], most[0] - least[0], most[1] - least[1]}
                                : Window{0, 0, -1, -1};
+}
+
+std::vector<Point> pointsOver(Window window, int steps) {
+    std::vector<Point> points;
+    for (int row = 0; row <= steps; ++row)
+        for (int column = 0; column <= steps; ++column)
+            points.push_back(
+                {window.x + window.width * column / steps, window.y + window.height * row / steps});
+    return points;
+}
+
+/// In the grid's coordinates.
+Window extentOf(const GeoGrid& grid) {
+    return boxAround(
+        std::array{transformed(grid.transform, {0, 0}),
+                   transformed(grid.transform, {grid.size.width * 1.0, grid.size.height * 1.0})});
+}
+
+/// Between four points, row by row.
+Point between(const std::array<Point, 4>& corners, double across, double down) {
+    Point point{};
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+        const double left = corners[0][axis] + down * (corners[2][axis] - corners[0][axis]);
+        const double right = corners[1][axis] + down * (corners[3][axis] - corners[1][axis]);
+        point[axis] = left + across * (right - left);
+    }
+    return point;
 }
 
 } // namespace
@@ -68,6 +96,11 @@ Mapping::Mapping(const GeoGrid& from, const GeoGrid& to, std::shared_ptr<Project
     std::array transform = to.transform;
     if (GDALInvGeoTransform(transform.data(), back_.data()) == FALSE)
         throw std::runtime_error("its pixels have no size on the ground");
+    const Window own = extentOf(from);
+    const Window other = extentOf(to);
+    const bool meetsRound = own.x + to.turn < other.x + other.width || own.x + own.width - to.turn > other.x;
+    if (to.turn > 0 && (projection_ || meetsRound))
+        round_ = GeoGrid{.size = to.size, .transform = to.transform, .turn = to.turn};
 }
 
 void Mapping::apply(std::span<Point> points) const {
@@ -76,34 +109,47 @@ void Mapping::apply(std::span<Point> points) const {
     if (projection_)
         projection_->apply(points);
     for (Point& point : points)
-        point = transformed(back_, point);
+        point = transformed(back_, {round_ ? nearestTurn(*round_, point[0]) : point[0], point[1]});
 }
 
 Window Mapping::boundsOf(Window window) const {
-    const int steps = projection_ ? 20 : 1;
-    std::vector<Point> points;
-    for (int row = 0; row <= steps; ++row)
-        for (int column = 0; column <= steps; ++column)
-            points.push_back(
-                {window.x + window.width * column / steps, window.y + window.height * row / steps});
+    std::vector<Point> points = pointsOver(window, projection_ || round_ ? 20 : 1);
     apply(points);
     return boxAround(points);
 }
 
-Point Mapping::scaleAt(Point point) const {
-    std::array<Point, 3> points{point, {point[0] + 1, point[1]}, {point[0], point[1] + 1}};
-    apply(points);
-    const auto reach = [&](const Point& to) {
-        return std::hypot(to[0] - points[0][0], to[1] - points[0][1]);
+Window Mapping::landing() const {
+    std::vector<Point> points = pointsOver(Window::of(from_), 20);
+    std::vector<Point> images = points;
+    apply(images);
+    for (std::size_t i = 0; i < points.size(); ++i)
+        points[i] = lands(images[i]) ? points[i] : Point{NAN, NAN};
+    return boxAround(points);
+}
+
+Point Mapping::scaleIn(Window window) const {
+    std::array<std::vector<double>, 2> scales;
+    for (const Point& point : pointsOver(window, 3)) {
+        std::array<Point, 3> points{point, {point[0] + 1, point[1]}, {point[0], point[1] + 1}};
+        apply(points);
+        for (std::size_t axis = 0; axis < 2; ++axis)
+            if (const double scale =
+                    std::hypot(points[axis + 1][0] - points[0][0], points[axis + 1][1] - points[0][1]);
+                scale > 0)
+                scales[axis].push_back(scale);
+    }
+    const auto median = [](std::vector<double>& values) {
+        std::ranges::sort(values);
+        return values.empty() ? 0 : values[values.size() / 2];
     };
-    return {reach(points[1]), reach(points[2])};
+    return {median(scales[0]), median(scales[1])};
 }
 
 std::optional<std::array<int, 2>> Mapping::shift() const {
     if (projection_)
         return std::nullopt;
-    const std::array<Point, 3> corners{Point{0, 0}, {from_.width * 1.0, 0}, {0, from_.height * 1.0}};
-    std::array images = corners;
+    const std::vector<Point> corners = pointsOver(Window::of(from_), 1);
+    std::vector<Point> images = corners;
     apply(images);
     const Point whole{std::round(images[0][0]), std::round(images[0][1])};
     for (std::size_t i = 0; i < corners.size(); ++i)
@@ -114,39 +160,53 @@ std::optional<std::array<int, 2>> Mapping::shift() const {
     return std::array{static_cast<int>(whole[0]), static_cast<int>(whole[1])};
 }
 
-Mapping::Trace Mapping::traceOf(Rect part) const {
-    const int left = part.x / traceStep;
-    const int top = part.y / traceStep;
-    const int columns = (part.x + part.size.width - 1) / traceStep - left + 2;
-    const int rows = (part.y + part.size.height - 1) / traceStep - top + 2;
-    std::vector<Point> exact;
-    for (int row = top; row < top + rows; ++row)
-        for (int column = left; column < left + columns; ++column)
-            exact.push_back({column * traceStep + 0.5, row * traceStep + 0.5});
-    apply(exact);
-
-    Trace trace{pixelsUnder(boxAround(exact), to_), {}};
-    if (trace.window.size.area() > mostTexelsInAWindow)
-        throw std::runtime_error("its projection is too unlike the terrain's; reproject it with gdalwarp");
-    if (trace.window.size.empty())
-        return trace;
-    trace.points.reserve(static_cast<std::size_t>(part.size.area()));
-    const auto between = [](const Point& a, const Point& b, int index) {
-        const double share = static_cast<double>(index % traceStep) / traceStep;
-        return Point{a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])};
-    };
-    for (int y = part.y; y < part.y + part.size.height; ++y) {
-        for (int x = part.x; x < part.x + part.size.width; ++x) {
-            const Point* first = &exact[(y / traceStep - top) * columns + x / traceStep - left];
-            const auto [u, v] =
-                between(between(first[0], first[columns], y), between(first[1], first[columns + 1], y), x);
-            const bool inside = u >= 0 && v >= 0 && u <= to_.width && v <= to_.height;
-            trace.points.push_back(inside ? Point{std::clamp(u - 0.5, 0.0, to_.width - 1.0) - trace.window.x,
-                                                  std::clamp(v - 0.5, 0.0, to_.height - 1.0) - trace.window.y}
-                                          : Point{NAN, NAN});
+std::vector<Point> Mapping::imagesOf(Rect part) const {
+    std::vector<Point> images(static_cast<std::size_t>(part.size.area()));
+    for (int top = part.y / traceStep * traceStep; top < part.y + part.size.height; top += traceStep) {
+        for (int left = part.x / traceStep * traceStep; left < part.x + part.size.width; left += traceStep) {
+            std::vector<Point> exact = pointsOver({left + 0.5, top + 0.5, traceStep, traceStep}, 1);
+            exact.push_back({left + 0.5 + traceStep / 2.0, top + 0.5 + traceStep / 2.0});
+            apply(exact);
+            const std::array corners{exact[0], exact[1], exact[2], exact[3]};
+            const Point middle = between(corners, 0.5, 0.5);
+            // Not across the 180th meridian, near a pole, or where the projection ends.
+            const bool linear = std::hypot(middle[0] - exact[4][0], middle[1] - exact[4][1]) < traceError;
+            const Rect cell = overlapOf({left, top, {traceStep, traceStep}}, part);
+            for (int y = cell.y; y < cell.y + cell.size.height; ++y) {
+                const std::span row(&images[(y - part.y) * part.size.width + cell.x - part.x],
+                                    static_cast<std::size_t>(cell.size.width));
+                for (int x = cell.x; Point & image : row) {
+                    image = linear ? between(corners, (x - left) * (1.0 / traceStep),
+                                             (y - top) * (1.0 / traceStep))
+                                   : Point{x + 0.5, y + 0.5};
+                    ++x;
+                }
+                if (!linear)
+                    apply(row);
+            }
         }
     }
-    return trace;
+    return images;
+}
+
+Mapping::Trace Mapping::traceOf(Rect part) const {
+    std::vector<Point> points = imagesOf(part);
+    for (Point& point : points)
+        point = lands(point) ? point : Point{NAN, NAN};
+    const Rect window = pixelsUnder(boxAround(points), to_);
+    if (window.size.area() > mostTexelsInAWindow)
+        throw std::runtime_error("its projection is too unlike the terrain's; reproject it with gdalwarp");
+    for (Point& point : points)
+        point = {std::clamp(point[0] - 0.5, 0.0, to_.width - 1.0) - window.x,
+                 std::clamp(point[1] - 0.5, 0.0, to_.height - 1.0) - window.y};
+    return {window, std::move(points)};
+}
+
+double nearestTurn(const GeoGrid& grid, double x) {
+    const Window extent = extentOf(grid);
+    const double away = extent.x + extent.width / 2 - x;
+    const bool within = std::abs(away) <= extent.width / 2 + samePixel * std::abs(grid.transform[1]);
+    return grid.turn == 0 || within ? x : x + grid.turn * std::round(away / grid.turn);
 }
 
 GeoGrid resized(GeoGrid grid, Size size) {
@@ -178,9 +238,13 @@ Window overlapOf(Window a, Window b) {
     return {x, y, std::min(a.x + a.width, b.x + b.width) - x, std::min(a.y + a.height, b.y + b.height) - y};
 }
 
-Window unionOf(Window a, Window b) {
-    return boxAround(std::array<Point, 4>{
-        Point{a.x, a.y}, {a.x + a.width, a.y + a.height}, {b.x, b.y}, {b.x + b.width, b.y + b.height}});
+Window unionOf(std::span<const Window> windows) {
+    std::vector<Point> corners;
+    for (const Window& window : windows)
+        if (window.width >= 0)
+            corners.insert(corners.end(),
+                           {{window.x, window.y}, {window.x + window.width, window.y + window.height}});
+    return boxAround(corners);
 }
 
 Rect pixelsUnder(Window window, Size image) {

@@ -29,8 +29,11 @@ public:
     void apply(std::span<Point> points) const;
     /// The box around the image of a window; its width is not positive if there is none.
     Window boundsOf(Window window) const;
-    /// How many pixels of `to` one of `from` is wide and high, near a point.
-    Point scaleAt(Point point) const;
+    /// The box around those points of `from` that land in `to`, from a coarse sample of them.
+    Window landing() const;
+    /// How many pixels of `to` one of `from` is wide and high: the median over a window, as it has no bound
+    /// at a pole.
+    Point scaleIn(Window window) const;
     /// If the two share their pixels: what to add to a pixel's column and row.
     std::optional<std::array<int, 2>> shift() const;
 
@@ -59,6 +62,10 @@ private:
         std::vector<Point> points;
     };
     Trace traceOf(Rect part) const;
+    std::vector<Point> imagesOf(Rect part) const;
+    bool lands(Point point) const {
+        return point[0] >= 0 && point[1] >= 0 && point[0] <= to_.width && point[1] <= to_.height;
+    }
 
     template <typename Texels, typename Put>
     static void gather(Rect part, const Trace& trace, const Texels& texels, Put put) {
@@ -84,14 +91,19 @@ private:
     Size from_;
     Size to_;
     std::shared_ptr<Projection> projection_;
+    /// Set if longitudes may have to go round to reach `to`.
+    std::optional<GeoGrid> round_;
 };
 
+/// If x is a longitude outside the grid, the same one nearest to it.
+double nearestTurn(const GeoGrid& grid, double x);
 /// The same ground in another number of pixels.
 GeoGrid resized(GeoGrid grid, Size size);
 /// The whole pixels that cover a window of the grid, which may reach past it. Throws if they are too many.
 GeoGrid covering(GeoGrid grid, Window window);
 Window overlapOf(Window a, Window b);
-Window unionOf(Window a, Window b);
+/// Of those whose width is not negative.
+Window unionOf(std::span<const Window> windows);
 /// The pixels of an image that a window touches, and one more on each side.
 Rect pixelsUnder(Window window, Size image);
 Rect overlapOf(Rect a, Rect b);

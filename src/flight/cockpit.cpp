@@ -26,11 +26,21 @@ constexpr std::array<std::array<const char*, 2>, 14> help{{{"Drag", "Orbit the g
 
 Cockpit::Cockpit(window::Screen& screen, const Landscape& landscape, const app::Options& options)
     : screen_(screen), landscape_(landscape), options_(options), view_(landscape.view(screen.size())),
-      pilot_(*landscape.field(), view_), cursor_(screen.window.cursor()) {}
+      pilot_(*landscape.field(), view_), cursor_(screen.window.cursor()) {
+    fitScreen();
+}
+
+void Cockpit::fitScreen() {
+    if (!screen_.size().empty())
+        view_.picture = view_.topDown ? landscape_.mapWithin(screen_.size()) : screen_.size();
+}
+
+Rect Cockpit::part() const {
+    const Size screen = screen_.size();
+    return {(view_.picture.width - screen.width) / 2, (view_.picture.height - screen.height) / 2, screen};
+}
 
 void Cockpit::handle(const window::Event& event) {
-    if (!screen_.size().empty())
-        view_.picture = screen_.size();
     if (const auto* typed = std::get_if<window::TextEvent>(&event)) {
         onCharacter(typed->character);
     } else if (const auto* button = std::get_if<window::ButtonEvent>(&event)) {
@@ -46,6 +56,7 @@ void Cockpit::handle(const window::Event& event) {
         if (key->key == GLFW_KEY_Q && (key->modifiers & GLFW_MOD_CONTROL) != 0)
             screen_.window.close();
     }
+    fitScreen();
 }
 
 void Cockpit::onCharacter(char32_t character) {
@@ -71,7 +82,7 @@ void Cockpit::onCharacter(char32_t character) {
         view_.topDown = !view_.topDown;
         break;
     case '0':
-        view_ = landscape_.view(view_.picture);
+        view_ = landscape_.view(screen_.size());
         break;
     case 'c':
         screen_.window.setClipboard(command());
@@ -157,7 +168,7 @@ void Cockpit::layOut(const Terrain& terrain) {
         ImGui::TextUnformatted(screen_.text(text));
         ImGui::End();
     };
-    if (const std::optional<Vec3> ground = pilot_.groundAt(cursor_.x, cursor_.y))
+    if (const std::optional<Vec3> ground = pilot_.groundAt(cursor_.x + part().x, cursor_.y + part().y))
         say("position", {0, 1}, textOf(*ground));
     const double pyramid = landscape_.pyramidProgress();
     say("notice", {1, 1},

@@ -13,6 +13,9 @@ public:
 
     const TerrainView& view() const { return view_; }
 
+    /// The screen within the view's picture. A map keeps its shape, and leaves margins.
+    Rect part() const;
+
     void handle(const window::Event& event);
     /// Flies while keys are held, and returns whether any are.
     bool advance();
@@ -22,6 +25,7 @@ public:
 private:
     enum class Gesture : std::uint8_t { none, orbit, drag, look };
 
+    void fitScreen();
     void onCharacter(char32_t character);
     void onButton(const window::ButtonEvent& button);
     void onMove(window::Point to);

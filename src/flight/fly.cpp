@@ -76,7 +76,7 @@ app::Exit fly(const app::Options& options) {
                          drawn = cockpit.view();
                          frame = terrain.beginFrame(commands, moved ? Pace::smooth : Pace::eager);
                          host::recordTerrain(commands, terrain, screen.target(), *target, *drawn,
-                                             {0, 0, screen.size()});
+                                             cockpit.part());
                          terrain.endFrame(commands);
                          return frame;
                      });

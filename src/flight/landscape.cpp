@@ -5,11 +5,21 @@
 
 #include <filesystem>
 
+#include <fmt/format.h>
+
 namespace megatex::flight {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+/// A hidden file, or one of the quality layers that ASTER, ALOS and Copernicus ship beside each tile.
+bool isByProduct(const fs::path& path) {
+    const std::string stem = table::folded(path.stem().native());
+    constexpr std::array endings{"_num", "_msk", "_stk", "_edm", "_flm", "_hem", "_wbm"};
+    return stem.starts_with('.') ||
+           std::ranges::any_of(endings, [&](const char* ending) { return stem.ends_with(ending); });
+}
 
 /// A folder stands for the files in it and below it that have one of these endings.
 std::vector<std::string> filesOf(const std::vector<std::string>& inputs,
@@ -23,7 +33,7 @@ std::vector<std::string> filesOf(const std::vector<std::string>& inputs,
         const auto before = std::ssize(files);
         for (const fs::directory_entry& entry : fs::recursive_directory_iterator(input))
             if (std::ranges::count(endings, table::folded(entry.path().extension().native())) > 0 &&
-                !entry.path().filename().native().starts_with('.') && entry.is_regular_file())
+                !isByProduct(entry.path()) && entry.is_regular_file())
                 files.push_back(entry.path());
         if (std::ssize(files) == before)
             throw std::runtime_error(input + ": the folder holds no such raster files");
@@ -93,6 +103,22 @@ TerrainView Landscape::view(Size picture) const {
         throw app::UsageError(error.what());
     }
     return view;
+}
+
+Size Landscape::mapWithin(Size box) const {
+    const double width = field_->size().width * field_->spacing().east;
+    const double height = field_->size().height * field_->spacing().south;
+    const double scale = std::min(box.width / width, box.height / height);
+    const auto pixels = [&](double metres) {
+        return std::max(static_cast<int>(std::lround(metres * scale)), 1);
+    };
+    return {pixels(width), pixels(height)};
+}
+
+std::string Landscape::extentText() const {
+    const std::array<double, 6>& t = source_->grid().transform;
+    return fmt::format("{:.8g},{:.8g} to {:.8g},{:.8g}", t[0], t[3] + t[5] * field_->size().height,
+                       t[0] + t[1] * field_->size().width, t[3]);
 }
 
 void Landscape::report(Terrain& terrain) {

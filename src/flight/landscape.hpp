@@ -22,6 +22,11 @@ public:
     /// As the options describe it. Throws UsageError.
     TerrainView view(Size picture) const;
 
+    /// The largest picture with the terrain's own proportions that fits.
+    Size mapWithin(Size box) const;
+    /// "WEST,SOUTH to EAST,NORTH"
+    std::string extentText() const;
+
     /// Names what could not be read on standard error, once.
     void report(Terrain& terrain);
     /// How far the imagery's pyramid has come, or a negative number.

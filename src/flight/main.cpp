@@ -1,6 +1,6 @@
 // `megatex terrain` hands over to this program, so that no other command waits for GDAL to load.
 #include "app/entry.hpp"
-#include "elevation/gdal.hpp"
+#include "elevation/geo_file.hpp"
 #include "flight/landscape.hpp"
 
 #include <filesystem>
@@ -31,6 +31,9 @@ void protectOriginals(const Options& options) {
 Exit run(const Options& options) {
     if (options.command != Command::terrain)
         throw UsageError("this program serves 'megatex terrain' alone");
+    if (const std::string& heights = options.terrain.heights;
+        !heights.empty() && !elevation::extensionOf(heights).starts_with(".tif"))
+        throw UsageError(heights + ": heights are written as a TIFF; end the name in .tif");
     protectOriginals(options);
     catchInterrupts();
     elevation::configureGdalForProgram();

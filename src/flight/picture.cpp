@@ -13,16 +13,6 @@ namespace {
 
 constexpr Size usualSize{1920, 1080};
 
-/// With the terrain's own proportions.
-Size sizeOfMap(const Heightfield& field) {
-    const double width = field.size().width * field.spacing().east;
-    const double height = field.size().height * field.spacing().south;
-    const auto pixels = [&](double metres) {
-        return std::max(static_cast<int>(std::lround(metres / std::max(width, height) * usualSize.width)), 1);
-    };
-    return {pixels(width), pixels(height)};
-}
-
 } // namespace
 
 app::Exit drawPicture(const app::Options& options) {
@@ -40,7 +30,8 @@ app::Exit drawPicture(const app::Options& options) {
         app::throwIfInterrupted();
         progress.show(done, 1);
     });
-    const Size size = options.size.value_or(given.view.topDown ? sizeOfMap(*landscape.field()) : usualSize);
+    const Size size = options.size.value_or(
+        given.view.topDown ? landscape.mapWithin({usualSize.width, usualSize.width}) : usualSize);
     const TerrainView view = landscape.view(size);
     const host::Context context = opening.get();
 
@@ -53,9 +44,11 @@ app::Exit drawPicture(const app::Options& options) {
     };
     if (heights)
         heights->begin(view.topDown ? elevation::resized(landscape.source().grid(), size) : GeoGrid{size});
+    bool seesGround = view.topDown;
     const auto paint = [&](Rect band) {
         host::TerrainPainter::Picture picture = painter.paint(view, band, heights.has_value());
         painter.onProgress();
+        seesGround = seesGround || picture.hasPatches;
         if (heights)
             heights->write(band, picture.heights);
         return std::move(picture.colors);
@@ -71,6 +64,9 @@ app::Exit drawPicture(const app::Options& options) {
         heights->close();
         heights->commit();
     }
+    if (!seesGround)
+        app::complain("no ground is in view; --eye and --target take the terrain's own coordinates, from " +
+                      landscape.extentText());
     return landscape.finish(painter.terrain(), painter.framesDrawn());
 }
 

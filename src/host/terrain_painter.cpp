@@ -29,6 +29,7 @@ TerrainPainter::Picture TerrainPainter::paint(const TerrainView& view, Rect area
             const auto fetch = [&](Raster& into, VkImage image) {
                 into.paste(stills_.read(*readback_, image, part.size), part.x - area.x, part.y - area.y);
             };
+            picture.hasPatches = picture.hasPatches || terrain_.stats().triangles > 0;
             fetch(picture.colors, canvas_->color.image());
             if (withHeights)
                 fetch(picture.heights, canvas_->target.heights());

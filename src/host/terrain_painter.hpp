@@ -32,6 +32,8 @@ public:
         Raster colors;
         /// The bits of floats; only if asked for.
         Raster heights;
+        /// If not, a camera saw no ground.
+        bool hasPatches = false;
     };
     /// `area` of the view's picture. Throws if the budget cannot serve even one pixel.
     Picture paint(const TerrainView& view, Rect area, bool withHeights);

@@ -2,8 +2,6 @@
 
 #include "layout/text.hpp"
 
-#include <bit>
-
 namespace megatex::terrain {
 
 namespace {
@@ -59,9 +57,9 @@ Textures::Textures(const HostDevice& host, const std::shared_ptr<Heightfield>& f
     };
     const std::uint64_t budget = config.streaming.memoryBytes;
     if (!fits(budget)) {
-        std::uint64_t enough = std::bit_ceil(wholeMiB(budget + 1));
+        std::uint64_t enough = wholeMiB(budget + 1);
         while (enough < 1U << 15U && !fits(enough << 20U))
-            enough *= 2;
+            enough += enough / 8 + 1;
         throw std::invalid_argument(
             text("too little GPU memory for this terrain; raise the budget to ", enough, "M"));
     }

@@ -18,7 +18,7 @@ float distanceStep(ivec2 pixel, ivec2 way, float distance) {
 
 vec4 imageryAt(ivec2 pixel, float distance) {
     vec2 offset = imageOffset + groundOf(pixel, distance) * imageScale;
-    if (any(lessThan(offset, -vec2(imageOrigin))) || any(greaterThan(offset, imageSize - vec2(imageOrigin))))
+    if (megaFailed(0u) || any(lessThan(offset, -vec2(imageOrigin))) || any(greaterThan(offset, imageSize - vec2(imageOrigin))))
         return vec4(0.0);
     vec2 dx = vec2(mapStep.x, 0.0);
     vec2 dy = vec2(0.0, mapStep.y);
@@ -92,13 +92,13 @@ void main() {
         }
         color = skyOf(normalize(ray));
     } else {
-        vec3 light = imageLoad(lights, pixel).xyz;
-        color = tintOf(height, light.xy);
+        vec4 light = imageLoad(lights, pixel);
+        color = tintOf(height + light.w * relief(), light.xy);
 #ifdef IMAGERY
         vec4 imagery = imageryAt(pixel, distance);
         color = imagery.rgb + color * (1.0 - imagery.a);
 #endif
-        color *= lightOf(light);
+        color *= lightOf(light.xyz);
         if (!isMap())
             color = mix(horizonOf(normalize(ray)), color, exp(min(hazeStart - distance * length(ray), 0.0) / hazeDistance * vec3(0.8, 1.0, 1.3)));
     }

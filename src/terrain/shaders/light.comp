@@ -98,13 +98,14 @@ void main() {
         float lod;
         if (isMap()) {
             lod = log2(min(mapStep.x, mapStep.y));
-            height = groundHeight(at, mipOf(lod));
+            if (all(lessThanEqual(abs(at - groundOf(pixel, distance)), vec2(0.51))))
+                height = groundHeight(at, mipOf(lod));
         } else {
             // Seen at a low angle a pixel covers more ground, though less on the slopes that face the eye.
             vec3 ray = rayOf(pixel);
             float stretch = inversesqrt(max(abs(normalize(ray).z), 0.35));
             lod = log2(distance * length(rayAcross.xyz) * stretch / min(spacing.x, -spacing.y));
-            height = (eyeHeight + ray.z * distance) / exaggeration;
+            height = clamp((eyeHeight + ray.z * distance) / exaggeration, lowest, highest);
         }
         if (!isHole(height)) {
             // Towards the end of its range, a mip fades into the next.
@@ -115,7 +116,7 @@ void main() {
                 slope += (next == 0 ? 1.0 - fade : fade) * slopeAt(at, mip + next, height);
             float share = sunShare(at, slope.z, lod);
 #ifndef REQUEST_ONLY
-            imageStore(lights, pixel, vec4(clamp(slope.xy, -1e4, 1e4), smoothstep(0.0, 1.0, share), 0.0));
+            imageStore(lights, pixel, vec4(clamp(slope.xy, -1e4, 1e4), smoothstep(0.0, 1.0, share), isMap() ? 0.0 : (slope.z - height) / relief()));
 #endif
         }
     }

@@ -1,7 +1,8 @@
 // The target's images, and where a pixel's ray goes.
 
 layout(set = 2, binding = 0) uniform sampler2D rasterised;
-// The slopes to the east and north, and the share of the sun that is not in shadow.
+// The slopes to the east and north, the share of the sun that is not in shadow, and how far the ground lies
+// above the mesh, as a share of the relief.
 layout(set = 2, binding = 1, rgba16f) uniform restrict image2D lights;
 layout(set = 2, binding = 2, r32f) uniform restrict image2D trueHeights;
 layout(set = 2, binding = 3, rgba8) uniform restrict writeonly image2D colors;
@@ -15,6 +16,10 @@ bool isPositive(float uniformValue) {
 
 bool isMap() {
     return isPositive(mapStep.x);
+}
+
+float relief() {
+    return max(highest - lowest, 1.0);
 }
 
 vec3 rayOf(ivec2 pixel) {
