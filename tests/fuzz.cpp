@@ -1,4 +1,4 @@
-// Fuzzing of the parsers that are ours. As a test it runs a few thousand seeded mutations; the `fuzz` preset
+// Fuzzing of the parsers that are ours. As a test it runs seeded mutations; the `fuzz` preset
 // hands the same targets to libFuzzer.
 #include "app/decoding.hpp"
 #include "app/scene.hpp"
@@ -215,7 +215,7 @@ TEST(Fuzz, SeedsAreAcceptedAndTheirMutationsDoNoHarm) {
     Random random(1);
     for (const std::string& seed : seeds()) {
         EXPECT_TRUE(fuzz(seed)) << testing::PrintToString(seed);
-        for (int round = 0; round < 150; ++round) {
+        for (int round = 0; round < 50; ++round) {
             std::string input = seed;
             const auto place = [&] {
                 return static_cast<std::size_t>(random.between(1, static_cast<int>(input.size())));

@@ -10,8 +10,8 @@ namespace megatex::isolation {
 
 namespace {
 
-/// Small enough to stay in a core's cache on its way to the program.
-constexpr int stripPixels = 64 << 10;
+/// Each strip is an exchange, but a larger one would not stay in the processor's cache.
+constexpr int stripPixels = 256 << 10;
 /// A larger image may have a preview that is wanted first.
 constexpr std::int64_t glancePixels = 1'000'000;
 constexpr std::size_t keptTiledFiles = 64;

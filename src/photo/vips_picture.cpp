@@ -1,5 +1,6 @@
 #include "photo/vips_picture.hpp"
 
+#include <cstring>
 #include <limits>
 #include <mutex>
 
@@ -33,7 +34,15 @@ std::optional<ColorSpace> highRangeOf(std::string_view icc) {
 /// One to four bands as four: grey is repeated, and a missing alpha is opaque.
 template <std::size_t Bands, typename Sample>
 void expand(const Sample* in, std::size_t count, Sample* out) {
-    for (std::size_t x = 0; x < count; ++x, in += Bands, out += 4) {
+    std::size_t x = 0;
+    // The usual case, a word at a time: the fourth byte is the next pixel's, and is overwritten.
+    for (; Bands == 3 && sizeof(Sample) == 1 && x + 1 < count; ++x, in += Bands, out += 4) {
+        Pixel pixel = 0;
+        std::memcpy(&pixel, in, sizeof(pixel));
+        pixel |= makePixel(0, 0, 0);
+        std::memcpy(out, &pixel, sizeof(pixel));
+    }
+    for (; x < count; ++x, in += Bands, out += 4) {
         for (std::size_t c = 0; c < 3; ++c)
             out[c] = in[Bands < 3 ? 0 : c];
         out[3] = Bands % 2 == 0 ? in[Bands - 1] : std::numeric_limits<Sample>::max();
