@@ -91,7 +91,7 @@ protected:
         }
         if (random.oneIn(40))
             host.texture.remove(*removed.insert(victim()).first);
-        if (random.oneIn(20))
+        if (random.oneIn(20) && host.texture.imageCount() < mostImages)
             host.texture.add();
         host.texture.prefetch(anyImage(), random.between(0, 6), 4);
     }
@@ -148,6 +148,7 @@ protected:
         .imageCount = 60, .memoryBytes = 8U << 20U, .compress = false, .residency = {.crossfadeFrames = 3}};
     QuadHost host{std::make_shared<MapSource>(), config, {{screen, screen}}};
     Random random{7};
+    std::int64_t mostImages = maxImages;
     std::set<std::uint32_t> removed;
     int left = 0;
     int top = 0;
@@ -159,16 +160,16 @@ TEST_F(Soak, RandomMovesAndEditsShowNoWrongPageAndTakeNoMoreMemory) {
     const char* setting = std::getenv("MEGATEX_SOAK_FRAMES");
     const std::uint64_t frames = setting != nullptr ? std::stoull(setting) : 1000;
     const std::int64_t fixedAllocations = faults().allocations;
-    runUntil(std::min<std::uint64_t>(frames / 2, 2000));
+    runUntil(frames / 2);
+    // A larger atlas rightly takes more, so from here images are only added while there is room.
+    mostImages = host.texture.layout().imageCount();
     const std::int64_t heapBefore = heapBytes();
-    const std::int64_t roomBefore = host.texture.layout().imageCount();
     runUntil(frames);
 
     const std::int64_t growth = heapBytes() - heapBefore;
-    const std::int64_t newRoom = host.texture.layout().imageCount() - roomBefore;
-    std::cout << host.frame << " frames, " << host.texture.imageCount() << " images; the heap grew by "
-              << growth << " bytes, with room for " << newRoom << " more images\n";
-    EXPECT_LE(growth, (512 << 10) + 200 * newRoom);
+    std::cout << host.frame << " frames, " << host.texture.imageCount()
+              << " images; in the second half the heap grew by " << growth << " bytes\n";
+    EXPECT_LE(growth, 512 << 10);
     // A frame in flight holds at most three staging buffers and one for feedback.
     EXPECT_LE(faults().allocations, fixedAllocations + 4 * (mostLag + 1));
     EXPECT_GT(shown, frames * screen * screen / 2);
