@@ -2,9 +2,13 @@ cmake_minimum_required(VERSION 3.25)
 project(megatex VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Millions of images from one fixed budget of GPU memory")
 
-option(MEGATEX_PHOTO "Build the photo source (libvips, LibRaw)" ${PROJECT_IS_TOP_LEVEL})
-option(MEGATEX_FILM "Build the film source (FFmpeg)" ${PROJECT_IS_TOP_LEVEL})
-option(MEGATEX_ELEVATION "Build the elevation source (GDAL)" ${PROJECT_IS_TOP_LEVEL})
+find_package(PkgConfig REQUIRED)
+include(cmake/Helpers.cmake)
+
+megatex_source_option(MEGATEX_PHOTO "Build the photo source (libvips, LibRaw)"
+  vips libraw_r libheif libjxl libtiff-4>=4.5 libwebp libwebpdemux)
+megatex_source_option(MEGATEX_FILM "Build the film source (FFmpeg)" libavformat libavcodec libavutil libswscale)
+megatex_source_option(MEGATEX_ELEVATION "Build the elevation source (GDAL)" gdal)
 option(MEGATEX_PROGRAM "Build the megatex program" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_WINDOW "Give the program a window (GLFW)" ON)
 option(MEGATEX_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
@@ -24,10 +28,8 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-include(cmake/Helpers.cmake)
 include(cmake/MegatexShaders.cmake)
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Vulkan 1.2 REQUIRED)
 megatex_pkg_config(MEGATEX_PIXELS libhwy libjpeg lcms2 libexif)

@@ -33,6 +33,22 @@ function(megatex_pkg_config name)
   set_target_properties(PkgConfig::${name} PROPERTIES MEGATEX_PKG_CONFIG "${ARGN}")
 endfunction()
 
+# An option for a source that needs these pkg-config modules; if it is on, they are PkgConfig::NAME_LIBS. Inside another
+# project it is on where they are found, since only what is linked gets compiled.
+function(megatex_source_option name description)
+  set(found ON)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED ${name})
+    pkg_check_modules(${name}_PROBE QUIET ${ARGN})
+    if(NOT ${name}_PROBE_FOUND)
+      set(found OFF)
+    endif()
+  endif()
+  option(${name} "${description}" ${found})
+  if(${name})
+    megatex_pkg_config(${name}_LIBS ${ARGN})
+  endif()
+endfunction()
+
 # megatex_module(name [INTERNAL] SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the target megatex::name.
 #
 # Unless INTERNAL, it is installed as a component of the package. Its libraries must then be other such modules,

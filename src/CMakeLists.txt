@@ -43,14 +43,12 @@ megatex_module(files PUBLIC megatex::stream PRIVATE PkgConfig::MEGATEX_STREAM
   SOURCES files/file_format.cpp files/file_list.cpp files/file_source.cpp files/names.cpp)
 
 if(MEGATEX_PHOTO)
-  megatex_pkg_config(MEGATEX_PHOTO_LIBS vips libraw_r libheif libjxl libtiff-4>=4.5 libwebp libwebpdemux)
   megatex_module(photo PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_PHOTO_LIBS
     SOURCES photo/bmp_decoder.cpp photo/cut_off_webp.cpp photo/format_details.cpp photo/photo.cpp photo/raw_decoder.cpp
       photo/vips_decoder.cpp photo/vips_picture.cpp)
 endif()
 
 if(MEGATEX_FILM)
-  megatex_pkg_config(MEGATEX_FILM_LIBS libavformat libavcodec libavutil libswscale)
   megatex_module(film PUBLIC megatex::files PRIVATE PkgConfig::MEGATEX_FILM_LIBS
     SOURCES film/film.cpp film/frame_decoder.cpp film/frame_index.cpp film/frame_reader.cpp film/stream.cpp)
 endif()

@@ -145,7 +145,6 @@ fetched() {
 cmake_minimum_required(VERSION 3.25)
 project(game CXX)
 include(quad/fetch.cmake)
-set(MEGATEX_PHOTO ON)
 add_subdirectory(quad)
 add_subdirectory(examples/sphere)
 END

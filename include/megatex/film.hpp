@@ -30,11 +30,11 @@ Bytes surveyFilm(const std::string& path, const std::function<void()>& onPacket 
 /// shows them: turned, with square pixels, in sRGB. Unless `exact`, small mips start from scaled YUV.
 class FilmSource : public RasterSource {
 public:
-    /// Unless the cache knows the film, calls `survey`, or surveyFilm if that is empty. `onPacket` is called
-    /// for each packet that is read, then and by later loads, and may throw to stop.
+    /// Unless the cache knows the film, calls `survey`, or if that is empty, surveyFilm with `onScan`.
+    /// `onPacket` is called for each packet that later loads read, and may throw to stop.
     FilmSource(const std::string& path, const FrameSelection& selection = {},
-               const RasterSourceConfig& config = {}, const std::function<void()>& onPacket = {},
-               const std::function<Bytes()>& survey = {});
+               const RasterSourceConfig& config = {}, const std::function<void()>& onScan = {},
+               const std::function<Bytes()>& survey = {}, const std::function<void()>& onPacket = {});
     ~FilmSource() override;
 
     /// As surveyFilm gives it. With this, another FilmSource need not read the file before its first frame.

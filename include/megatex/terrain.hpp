@@ -69,7 +69,8 @@ struct TerrainStats {
 };
 
 /// Its frames go as a MegaTexture's do, and the calls of the same name mean the same. It needs a queue that
-/// can draw, and no device feature.
+/// can draw, and no device feature. Unlike a MegaTexture, it must be made anew if one of them throws
+/// VulkanError.
 class Terrain {
 public:
     static constexpr double nearPlane = 0.05;

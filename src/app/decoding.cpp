@@ -55,8 +55,9 @@ public:
     static std::unique_ptr<RasterSource> fromRecipe(const std::string& path, bool exact, ByteView recipe,
                                                     const Codecs::Pulse& pulse) {
         const auto selection = isolation::takeFrom<FrameSelection>(recipe);
-        return std::make_unique<FilmSource>(path, selection, RasterSourceConfig{.exact = exact}, pulse,
-                                            [&] { return Bytes(recipe.begin(), recipe.end()); });
+        return std::make_unique<FilmSource>(
+            path, selection, RasterSourceConfig{.exact = exact}, nullptr,
+            [&] { return Bytes(recipe.begin(), recipe.end()); }, pulse);
     }
 
     std::unique_ptr<Decoder> open(std::uint32_t image) override {

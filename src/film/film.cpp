@@ -58,11 +58,11 @@ Bytes surveyFilm(const std::string& path, const std::function<void()>& onPacket)
 }
 
 struct FilmSource::State {
-    State(const std::string& path, const RasterSourceConfig& config, const OnPacket& onPacket,
-          const std::function<Bytes()>& survey)
+    State(const std::string& path, const RasterSourceConfig& config, const OnPacket& onScan,
+          const OnPacket& onPacket, const std::function<Bytes()>& survey)
         : exact(config.exact), key(keyOfFilm(path, config)),
-          index(indexOf(config.cache.get(), key,
-                        [&] { return survey ? survey() : surveyFilm(path, onPacket); })),
+          index(
+              indexOf(config.cache.get(), key, [&] { return survey ? survey() : surveyFilm(path, onScan); })),
           readers(path, index, onPacket) {}
 
     /// Every frame of a group of pictures stands in with its keyframe, which is decoded once.
@@ -105,9 +105,9 @@ struct FilmSource::State {
 };
 
 FilmSource::FilmSource(const std::string& path, const FrameSelection& selection,
-                       const RasterSourceConfig& config, const std::function<void()>& onPacket,
-                       const std::function<Bytes()>& survey)
-    : RasterSource(config), state_(std::make_unique<State>(path, config, onPacket, survey)) {
+                       const RasterSourceConfig& config, const std::function<void()>& onScan,
+                       const std::function<Bytes()>& survey, const std::function<void()>& onPacket)
+    : RasterSource(config), state_(std::make_unique<State>(path, config, onScan, onPacket, survey)) {
     // Times are given to the microsecond, and a frame's own is a fraction.
     const auto firstAt = [&](double time) {
         return static_cast<std::uint32_t>(std::ranges::lower_bound(state_->index.times, time - 1e-6) -

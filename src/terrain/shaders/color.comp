@@ -6,6 +6,7 @@
 #include "target.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
+#include "../../vulkan/shaders/spread.glsl"
 
 #ifdef IMAGERY
 // How the distance changes to the next pixel, from the neighbour that is on the same ground.
@@ -74,7 +75,7 @@ vec3 skyOf(vec3 ray) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = spreadPixel();
     if (any(greaterThanEqual(pixel, partSize)))
         return;
     float distance = isMap() ? 1.0 : distanceOf(pixel);

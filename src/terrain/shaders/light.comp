@@ -8,6 +8,7 @@
 #include "target.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
+#include "../../vulkan/shaders/spread.glsl"
 
 vec2 firstAt() {
     return -vec2(originTile) * tileQuads();
@@ -86,7 +87,7 @@ float sunShare(vec2 at, float height, float lod) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = spreadPixel();
     if (any(greaterThanEqual(pixel, partSize)))
         return;
     uint depth = max(imageLoad(depths, pixel).r, floatBitsToUint(texelFetch(rasterised, pixel, 0).r));

@@ -8,7 +8,7 @@
 const uint deepestPile = 256u;
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = spreadPixel();
     if (any(greaterThanEqual(at, size)))
         return;
     Place place = placeOf(at);

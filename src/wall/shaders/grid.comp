@@ -6,7 +6,7 @@
 const int maxCells = 48;
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = spreadPixel();
     if (any(greaterThanEqual(at, size)))
         return;
     Place place = placeOf(at);

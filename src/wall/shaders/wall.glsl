@@ -4,6 +4,7 @@
 #include "paint.glsl"
 
 layout(local_size_x = 16, local_size_y = 8) in;
+#include "../../vulkan/shaders/spread.glsl"
 
 layout(set = 1, binding = 0, rgba8) uniform restrict writeonly image2D target;
 
