@@ -13,7 +13,6 @@ option(MEGATEX_PROGRAM "Build the megatex program" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_WINDOW "Give the program a window (GLFW)" ON)
 option(MEGATEX_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(MEGATEX_DEVELOP "Build the tests, benchmarks and examples" OFF)
-option(MEGATEX_PRECOMPILE "Precompile common headers; faster, but clang-tidy cannot read such a build" OFF)
 option(MEGATEX_WERROR "Treat warnings as errors" OFF)
 
 if(MEGATEX_DEVELOP AND NOT (MEGATEX_PROGRAM AND MEGATEX_PHOTO AND MEGATEX_FILM AND MEGATEX_ELEVATION AND MEGATEX_WINDOW))
@@ -34,12 +33,6 @@ find_package(Threads REQUIRED)
 find_package(Vulkan 1.2 REQUIRED)
 megatex_pkg_config(MEGATEX_PIXELS libhwy libjpeg lcms2 libexif)
 megatex_pkg_config(MEGATEX_STREAM sqlite3 libzstd libxxhash)
-
-if(MEGATEX_PRECOMPILE)
-  set(common_headers <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <filesystem> <functional> <map>
-    <memory> <mutex> <optional> <set> <span> <sstream> <string> <thread> <unordered_map> <vector>)
-  megatex_precompile(megatex_headers ${common_headers})
-endif()
 
 add_subdirectory(src)
 if(MEGATEX_PROGRAM)

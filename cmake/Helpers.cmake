@@ -7,24 +7,16 @@ function(megatex_configure target)
     -Wno-missing-field-initializers $<$<BOOL:${MEGATEX_WERROR}>:-Werror>)
   # Clang reports libstdc++ 12's calls to its own deprecated functions.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
-  if(TARGET megatex_headers)
-    megatex_use_headers(${target} megatex_headers)
+  if(CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+    # GCC takes each included source for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 
-# megatex_precompile(name headers...) makes a target that precompiles them, for megatex_use_headers.
-function(megatex_precompile name)
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
-  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_compile_features(${name} PRIVATE cxx_std_20)
-  # GCC only takes a header that was compiled with the same of these.
-  target_compile_options(${name} PUBLIC -fPIC -pthread)
-  target_precompile_headers(${name} PRIVATE ${ARGN})
-endfunction()
-
-function(megatex_use_headers target headers)
-  set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${headers})
-  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${headers},INTERFACE_COMPILE_OPTIONS> -Wno-error=invalid-pch)
+# Keeps sources out of a unity build: Highway includes them again for each instruction set.
+function(megatex_compile_apart)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # megatex_pkg_config(NAME modules...) makes the target PkgConfig::NAME, in a way that the installed package can repeat.

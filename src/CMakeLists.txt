@@ -23,6 +23,7 @@ megatex_module(residency PUBLIC megatex::layout
 megatex_module(pixels PUBLIC megatex::layout PRIVATE PkgConfig::MEGATEX_PIXELS
   SOURCES pixels/bc7_block.cpp pixels/color_profile.cpp pixels/color_space.cpp pixels/decoder.cpp pixels/encode.cpp
     pixels/jpeg_decoder.cpp pixels/jpeg_encoder.cpp pixels/raster.cpp pixels/resize.cpp pixels/row_kernels.cpp)
+megatex_compile_apart(pixels/encode.cpp pixels/row_kernels.cpp)
 # SSSE3 would be one more copy of every loop for hardly any processor; SVE vectors cannot be struct members.
 target_compile_definitions(megatex_pixels PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 

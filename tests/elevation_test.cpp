@@ -11,7 +11,7 @@
 namespace megatex::test {
 namespace {
 
-constexpr Size size{8, 6};
+constexpr Size fileSize{8, 6};
 
 double ramp(int x, int z) {
     return 100 + 10 * x + z;
@@ -27,7 +27,7 @@ class ElevationTest : public testing::Test {
 protected:
     std::string save(const std::string& name, const std::string& options,
                      const std::function<double(int, int)>& valueAt = ramp) {
-        return saveHeights(folder, name, size, valueAt, options);
+        return saveHeights(folder, name, fileSize, valueAt, options);
     }
 
     static void expectHeights(const std::vector<std::string>& paths,
@@ -51,14 +51,14 @@ protected:
 
 TEST_F(ElevationTest, EveryTypeScaleAndUnitGivesMetres) {
     for (const char* type : {"Int16", "UInt16", "Float32", "Float64 -co COMPRESS=DEFLATE -co TILED=YES"})
-        expectHeights({save("a.tif", placedAt(size) + "-ot " + type)}, ramp);
-    expectHeights({save("a.asc", placedAt(size))}, ramp);
-    expectHeights({save("s.tif", placedAt(size) + "-ot UInt16 -a_scale 0.5 -a_offset -500")},
+        expectHeights({save("a.tif", placedAt(fileSize) + "-ot " + type)}, ramp);
+    expectHeights({save("a.asc", placedAt(fileSize))}, ramp);
+    expectHeights({save("s.tif", placedAt(fileSize) + "-ot UInt16 -a_scale 0.5 -a_offset -500")},
                   [](int x, int z) { return ramp(x, z) / 2 - 500; });
 
     const auto feet = [](int x, int z) { return ramp(x, z) * 0.3048; };
     expectHeights({save("v.tif", "-a_srs EPSG:26910+6360 -a_ullr 0 60 80 0")}, feet);
-    save("f.tif", placedAt(size));
+    save("f.tif", placedAt(fileSize));
     writeFile(folder / "f.tif.aux.xml",
               "<PAMDataset><PAMRasterBand band='1'><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>");
     expectHeights({folder / "f.tif"}, feet);
@@ -80,9 +80,9 @@ TEST_F(ElevationTest, EveryMarkOfNoDataIsAHole) {
                                      {-9999, "Float32"},
                                      {NAN, "Float32"},
                                      {-3.4e38, "Float32"}})
-        expectHeights({save("a.tif", placedAt(size) + "-ot " + type, holed(mark))}, holed(NAN));
-    expectHeights({save("a.tif", placedAt(size) + "-a_nodata 7", holed(7))}, holed(NAN));
-    expectHeights({save("a.tif", placedAt(size) + "-a_nodata -32767", holed(-9999))}, holed(-9999));
+        expectHeights({save("a.tif", placedAt(fileSize) + "-ot " + type, holed(mark))}, holed(NAN));
+    expectHeights({save("a.tif", placedAt(fileSize) + "-a_nodata 7", holed(7))}, holed(NAN));
+    expectHeights({save("a.tif", placedAt(fileSize) + "-a_nodata -32767", holed(-9999))}, holed(-9999));
 }
 
 TEST_F(ElevationTest, DegreesAndMercatorBecomeMetresOnTheGround) {
@@ -120,23 +120,24 @@ TEST_F(ElevationTest, HeightMapsNeedTheirRangeAndSize) {
     expectHeights({png}, ends(28), {.range = {{0, 28}}});
 
     std::string bytes;
-    for (int i = 0; i < size.area(); ++i)
-        bytes += littleEndian(i % size.width == 0 ? 65535 : 0, 2);
+    for (int i = 0; i < fileSize.area(); ++i)
+        bytes += littleEndian(i % fileSize.width == 0 ? 65535 : 0, 2);
     writeFile(folder / "A.R16", bytes);
     EXPECT_TRUE(contains(refusal({folder / "A.R16"}), "--samples"));
-    EXPECT_TRUE(contains(refusal({folder / "A.R16"}, {.samples = size}), "--range"));
-    expectHeights({folder / "A.R16"}, ends(28), {.range = {{0, 28}}, .samples = size});
+    EXPECT_TRUE(contains(refusal({folder / "A.R16"}, {.samples = fileSize}), "--range"));
+    expectHeights({folder / "A.R16"}, ends(28), {.range = {{0, 28}}, .samples = fileSize});
 }
 
 TEST_F(ElevationTest, ColoursAreDecodedBeforeAnyFilter) {
     const auto twoColors = [&](Pixel left, Pixel right) {
-        return savePicture(folder, "a.png", paint(size, [&](int x, int) { return x < 4 ? left : right; }));
+        return savePicture(folder, "a.png",
+                           paint(fileSize, [&](int x, int) { return x < 4 ? left : right; }));
     };
     const std::string png = twoColors(makePixel(1, 255, 255), makePixel(2, 0, 0));
     EXPECT_TRUE(contains(refusal({png}), "--rgb"));
     expectHeights({png}, [](int x, int) { return x < 4 ? 3107.1 : 3107.2; }, {.rgb = RgbHeights::terrainRgb});
-    run(folder, "gdal_translate -q " + placedAt(size) + "a.png fine.tif && gdal_translate -q " +
-                    placedAt(size, 0, 0, 20) + "a.png coarse.tif");
+    run(folder, "gdal_translate -q " + placedAt(fileSize) + "a.png fine.tif && gdal_translate -q " +
+                    placedAt(fileSize, 0, 0, 20) + "a.png coarse.tif");
     expectHeights(
         {folder / "fine.tif", folder / "coarse.tif"}, [](int, int) { return 3107.15; },
         {.rgb = RgbHeights::terrainRgb}, 0.051);
@@ -145,9 +146,9 @@ TEST_F(ElevationTest, ColoursAreDecodedBeforeAnyFilter) {
 }
 
 TEST_F(ElevationTest, FilesFormAMosaic) {
-    const std::string west = save("w.tif", placedAt(size));
-    const std::string east =
-        save("e.tif", placedAt(size, 7, 2), [](int x, int z) { return x == 0 ? NAN : ramp(x + 7, z + 2); });
+    const std::string west = save("w.tif", placedAt(fileSize));
+    const std::string east = save("e.tif", placedAt(fileSize, 7, 2),
+                                  [](int x, int z) { return x == 0 ? NAN : ramp(x + 7, z + 2); });
     EXPECT_EQ(ElevationSource({east, west}).size(), (Size{15, 8}));
     expectHeights({west, east}, [](int x, int z) { return (x < 8 ? z >= 6 : z < 2) ? NAN : ramp(x, z); });
 
@@ -187,9 +188,9 @@ std::vector<Pixel> drapedAt(const std::vector<std::string>& paths, const std::st
                          imagery.size, imagery.size.width};
     std::vector<Pixel> pixels(points.size());
     std::ranges::transform(points, pixels.begin(), [&](const std::array<double, 2>& point) {
-        return all.at(static_cast<int>((point[0] * size.width - 0.5 - imagery.place.x) / imagery.place.width *
-                                       all.size.width),
-                      static_cast<int>((point[1] * size.height - 0.5 - imagery.place.y) /
+        return all.at(static_cast<int>((point[0] * fileSize.width - 0.5 - imagery.place.x) /
+                                       imagery.place.width * all.size.width),
+                      static_cast<int>((point[1] * fileSize.height - 0.5 - imagery.place.y) /
                                        imagery.place.height * all.size.height));
     });
     if (warning != nullptr)
@@ -222,7 +223,7 @@ TEST_F(ElevationTest, ADamagedPictureLeavesTheRestOfItsMosaic) {
     run(folder, "gdal_translate -q " + placedAt({40, 60}, 0, 0, 1) + "a.png a.tif && gdal_translate -q " +
                     placedAt({40, 60}, 4, 0, 1) + "a.png b.tif && truncate -s -500 b.tif");
     std::string warning;
-    EXPECT_EQ(drapedAt({folder / "a.tif", folder / "b.tif"}, save("dem.tif", placedAt(size)),
+    EXPECT_EQ(drapedAt({folder / "a.tif", folder / "b.tif"}, save("dem.tif", placedAt(fileSize)),
                        {{0.2, 0.9}, {0.8, 0.99}}, &warning),
               (std::vector<Pixel>{red, 0}));
     EXPECT_TRUE(contains(warning, "b.tif: the file is damaged"));
@@ -230,15 +231,15 @@ TEST_F(ElevationTest, ADamagedPictureLeavesTheRestOfItsMosaic) {
 
 TEST_F(ElevationTest, NorthIsUpWhateverTheOrderOfRows) {
     expectHeights({save("a.tif", std::string(inUtm) + "-a_ullr 500000 4999940 500080 5000000")},
-                  [](int x, int z) { return ramp(x, size.height - 1 - z); });
+                  [](int x, int z) { return ramp(x, fileSize.height - 1 - z); });
 }
 
 TEST_F(ElevationTest, BadFilesAreNamedWithTheReason) {
     EXPECT_TRUE(contains(refusal({folder / "none.tif"}), "none.tif: No such file"));
     writeFile(folder / "text.tif", "no heights");
     EXPECT_TRUE(contains(refusal({folder / "text.tif"}), "text.tif: "));
-    const std::string far = save("far.tif", placedAt(size, 2'000'000));
-    EXPECT_TRUE(contains(refusal({save("a.tif", placedAt(size)), far}), "limit"));
+    const std::string far = save("far.tif", placedAt(fileSize, 2'000'000));
+    EXPECT_TRUE(contains(refusal({save("a.tif", placedAt(fileSize)), far}), "limit"));
 
     run(folder, "truncate -s -8 " + save("short.dat", "-of ENVI") + " && cp short.dat short.gpkg");
     EXPECT_TRUE(contains(refusal({folder / "short.dat"}), "cut off"));
@@ -270,7 +271,7 @@ TEST_F(ElevationTest, NothingInOrBesideAFileReachesAServer) {
     EXPECT_TRUE(contains(refusal({folder / "vrt.tif"}), "VRT"));
     EXPECT_NE(refusal({url}), "");
     for (const std::string name : {"a.tif", "b.tif", "c.asc"}) {
-        save(name, placedAt(size));
+        save(name, placedAt(fileSize));
         writeFile(folder / (name + ".msk"), vrt);
         writeFile(folder / (name + ".ovr"), vrt);
         if (name != "a.tif")
@@ -279,7 +280,7 @@ TEST_F(ElevationTest, NothingInOrBesideAFileReachesAServer) {
                           "</MDI></Metadata></PAMDataset>");
         expectHeights({folder / name}, ramp);
         const Imagery imagery = openImagery({folder / name}, ElevationSource({folder / name}).grid());
-        EXPECT_EQ(imagery.source->loadPages({.ladder = {{4, 4}, 1}}).size, size);
+        EXPECT_EQ(imagery.source->loadPages({.ladder = {{4, 4}, 1}}).size, fileSize);
     }
     EXPECT_LT(accept(server, nullptr, nullptr), 0);
     close(server);

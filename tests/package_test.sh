@@ -149,7 +149,7 @@ add_subdirectory(quad)
 add_subdirectory(examples/sphere)
 END
     quietly cmake -B build -DMEGATEX_GIT="file://$work/origin" \
-        -DMEGATEX_PRECOMPILE=ON -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC -DCMAKE_CXX_COMPILER_LAUNCHER=
+        -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC -DCMAKE_CXX_COMPILER_LAUNCHER=
     quietly cmake --build build --parallel "$(nproc)"
     run_examples build/quad/quad build/examples/sphere/megatex-sphere
 }

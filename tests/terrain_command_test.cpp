@@ -5,7 +5,7 @@
 namespace megatex::test {
 namespace {
 
-constexpr Size size{200, 150};
+constexpr Size demSize{200, 150};
 
 class TerrainCommand : public ProgramTest {
 protected:
@@ -17,7 +17,7 @@ protected:
     }
 
     void saveDem(const std::function<double(int, int)>& heightAt) {
-        saveHeights(folder, "dem.tif", size, heightAt, placedAt(size));
+        saveHeights(folder, "dem.tif", demSize, heightAt, placedAt(demSize));
     }
 };
 
@@ -30,9 +30,9 @@ TEST_F(TerrainCommand, AMapHasTheSourcesHeightsAndPlaceWithAnyCache) {
     EXPECT_LE(stats()["gpu_bytes"], 16 << 20);
     EXPECT_EQ(cold.at(127, 120), red);
     const std::vector<float> heights = loadHeights(folder, "h.tif");
-    ASSERT_EQ(std::ssize(heights), size.area());
-    for (int i = 0; i < size.area(); ++i) {
-        const double expected = holed(i % size.width, i / size.width);
+    ASSERT_EQ(std::ssize(heights), demSize.area());
+    for (int i = 0; i < demSize.area(); ++i) {
+        const double expected = holed(i % demSize.width, i / demSize.width);
         ASSERT_TRUE(expected < 0 ? std::isnan(heights[i]) : std::abs(heights[i] - expected) <= 0.1) << i;
     }
     EXPECT_TRUE(contains(shell("gdalinfo " + folder / "h.tif").out, "Origin = (500000.0"));
@@ -86,8 +86,8 @@ TEST_F(TerrainCommand, ImageryInAnotherProjectionLandsInItsPlace) {
 }
 
 TEST_F(TerrainCommand, ReadsAFolderWithoutItsQualityLayersAndSaysWhenNothingIsInView) {
-    saveHeights(folder, "a_dem.tif", size, [](int, int) { return 700; }, placedAt(size));
-    saveHeights(folder, "a_num.tif", size, [](int, int) { return 3; }, placedAt(size));
+    saveHeights(folder, "a_dem.tif", demSize, [](int, int) { return 700; }, placedAt(demSize));
+    saveHeights(folder, "a_num.tif", demSize, [](int, int) { return 3; }, placedAt(demSize));
     const Outcome astray = megatex("terrain . --size 8x8 -o a.png --eye 10,45,900 --target 10,44,0");
     EXPECT_TRUE(contains(astray.err, "no ground is in view") &&
                 contains(astray.err, "500000,4998500 to 502000,5000000"));
@@ -97,7 +97,7 @@ TEST_F(TerrainCommand, ReadsAFolderWithoutItsQualityLayersAndSaysWhenNothingIsIn
 
 TEST_F(TerrainCommand, FailsClearlyAndOverwritesNothing) {
     saveDem(roughHeight);
-    saveHeights(folder, "far.tif", size, roughHeight, placedAt(size, 5000));
+    saveHeights(folder, "far.tif", demSize, roughHeight, placedAt(demSize, 5000));
     const std::string original = readFile(folder / "dem.tif");
     writeFile(folder / "cut.tif", original.substr(0, original.size() / 2));
     writeFile(folder / "out.png", "earlier");

@@ -1,6 +1,7 @@
 megatex_module(terrain PUBLIC megatex::vulkan PRIVATE PkgConfig::MEGATEX_PIXELS
   SOURCES block.cpp error_tree.cpp frame_block.cpp heightfield.cpp patches.cpp ray_cast.cpp shadows.cpp
     summarise.cpp survey.cpp terrain.cpp terrain_view.cpp textures.cpp)
+megatex_compile_apart(summarise.cpp)
 target_compile_definitions(megatex_terrain PRIVATE $<TARGET_PROPERTY:megatex_pixels,COMPILE_DEFINITIONS>)
 megatex_add_shader(megatex_terrain terrain_ground shaders/ground.vert)
 megatex_add_shader(megatex_terrain terrain_patches shaders/patches.comp)
