@@ -1,6 +1,8 @@
 // The program on a device that fails, on a full disk, and interrupted.
 #include "support/files.hpp"
 
+#include <megatex/file_source.hpp>
+
 namespace megatex::test {
 namespace {
 
@@ -109,7 +111,21 @@ TEST_F(ProgramFault, CtrlCEndsIndexingAndKeepsWhatWasDone) {
                                 "0.02; done; kill -INT $$) &";
     writeFile(folder / "more.sh", watcher + " exec " + program() + " index more");
     EXPECT_EQ(shell("cd " + folder / "" + " && sh more.sh").status, 130);
-    EXPECT_EQ(megatex("index more/0.jpg more/1.jpg").out, "2 images: 0 decoded, 2 already cached\n");
+
+    // Which images came first depends on the threads.
+    const auto cache = std::make_shared<Cache>(folder / ".cache/megatex");
+    FileList files;
+    files.add(folder / "more");
+    FileSource source(std::move(files), {}, {.cache = cache});
+    std::vector<Cache::Lookup> lookups;
+    for (std::uint32_t image = 0; image < source.files().size(); ++image)
+        lookups.push_back(
+            {source.cacheKey(image).value(), {.ladder = {{4, 4}, 1}, .format = PageFormat::bc7}});
+    cache->read(lookups);
+    const auto kept =
+        std::ranges::count_if(lookups, [](const Cache::Lookup& lookup) { return lookup.pages.has_value(); });
+    EXPECT_GT(kept, 100);
+    EXPECT_LT(kept, std::ssize(lookups));
 }
 
 } // namespace

@@ -12,12 +12,15 @@
 namespace megatex::isolation {
 
 /// The pages of memory that one worker shares with the program. Only what is touched is ever allocated.
-struct alignas(1 << 16) Tray {
+struct Tray {
+    /// The worker fills one while the program reads the other.
+    std::array<std::array<Pixel, maxImageSide + 1>, 2> strips;
     /// Rises with progress that gives no rows.
     std::atomic<std::uint32_t> pulse;
-    /// The worker fills one while the program reads the other.
-    alignas(64) std::array<std::array<Pixel, maxImageSide + 1>, 2> strips;
+    /// Up to whole pages of any size, so that each tray can be protected on its own.
+    std::array<std::byte, (1 << 16) - sizeof(pulse)> padding;
 };
+static_assert(sizeof(Tray) % (1 << 16) == 0);
 
 enum class Task : std::uint8_t {
     describe,
