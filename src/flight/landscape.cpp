@@ -73,12 +73,14 @@ Landscape::Landscape(const app::Options& options, const std::function<void(doubl
     config_.streaming.loader.cache = cache;
     config_.streaming.loader.viaBc7 = !options.exact;
     if (!options.terrain.imagery.empty()) {
-        const auto onPyramid = [this](std::uint32_t, double done) {
+        ImageryConfig imagery;
+        imagery.raster.cache = cache;
+        imagery.raster.exact = options.exact;
+        imagery.raster.progress = [this](std::uint32_t, double done) {
             pyramidProgress_ = done < 1 ? done : -1;
         };
-        config_.imagery = openImagery(
-            imageryFiles(options), source_->grid(),
-            {{.cache = cache, .exact = options.exact, .progress = onPyramid}, options.terrain.bands});
+        imagery.bands = options.terrain.bands;
+        config_.imagery = openImagery(imageryFiles(options), source_->grid(), imagery);
     }
     field_ = std::make_shared<Heightfield>(source_, HeightfieldConfig{.cache = cache, .progress = progress});
 }
