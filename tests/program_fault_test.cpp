@@ -118,6 +118,7 @@ TEST_F(ProgramFault, CtrlCEndsIndexingAndKeepsWhatWasDone) {
     files.add(folder / "more");
     FileSource source(std::move(files), {}, {.cache = cache});
     std::vector<Cache::Lookup> lookups;
+    lookups.reserve(source.files().size());
     for (std::uint32_t image = 0; image < source.files().size(); ++image)
         lookups.push_back(
             {source.cacheKey(image).value(), {.ladder = {{4, 4}, 1}, .format = PageFormat::bc7}});

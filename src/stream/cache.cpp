@@ -173,7 +173,11 @@ Cache::Cache(const std::filesystem::path& folder, std::uint64_t limit)
     : state_(std::make_unique<State>(folder, limit)) {}
 
 Cache::~Cache() {
-    flush();
+    try {
+        flush();
+    } catch (const std::exception& error) {
+        state_->file.note(error.what());
+    }
 }
 
 void Cache::assign(std::span<Group> groups) {
