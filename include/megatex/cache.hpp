@@ -39,6 +39,8 @@ public:
     /// Gives each group and member a number that stays the same from run to run. New members are numbered
     /// in the order given, which is the order in which they are fastest to read.
     void assign(std::span<Group> groups);
+    /// The id of a group whose images have no names, such as a film; 0 if it cannot be cached.
+    std::uint32_t groupId(std::string name);
 
     struct Lookup {
         CacheKey key;

@@ -10,6 +10,20 @@ std::shared_ptr<Cache> openCache(const Options& options) {
     return options.cache.empty() ? nullptr : std::make_shared<Cache>(options.cache, options.cacheLimit);
 }
 
+void flushCache(const Options& options, Cache* cache) {
+    if (cache != nullptr && !cache->flush())
+        complain("not everything could be cached in " + options.cache + ": " + cache->problem());
+}
+
+MegaTextureConfig streamingConfig(const Options& options, std::shared_ptr<Cache> cache) {
+    MegaTextureConfig config;
+    config.memoryBytes = options.memory;
+    config.compress = !options.exact;
+    config.loader.cache = std::move(cache);
+    config.loader.viaBc7 = !options.exact;
+    return config;
+}
+
 void writeStats(const Options& options, const Session::Numbers& numbers) {
     if (options.stats.empty())
         return;
@@ -36,14 +50,10 @@ Session::Session(const Options& options, isolation::Workers& workers)
 }
 
 MegaTextureConfig Session::textureConfig(const Collection::Sample& sample) const {
-    MegaTextureConfig config;
+    MegaTextureConfig config = streamingConfig(options_, cache_);
     config.imageCount = collection_->count();
-    config.memoryBytes = options_.memory;
-    config.compress = !options_.exact;
     config.sizes = sample.sizes;
     config.requestStages = VK_SHADER_STAGE_COMPUTE_BIT;
-    config.loader.cache = cache_;
-    config.loader.viaBc7 = !options_.exact;
     return config;
 }
 
@@ -79,8 +89,7 @@ Session::Numbers Session::numbersOf(const MegaTexture& texture, std::uint64_t fr
 }
 
 Exit Session::finish(Numbers numbers) const {
-    if (cache_ && !cache_->flush())
-        complain("not everything could be cached in " + options_.cache + ": " + cache_->problem());
+    flushCache(options_, cache_.get());
     numbers.insert(numbers.begin(),
                    {{"images", collection_->count()}, {"failed", failed_}, {"seconds", clock_.seconds()}});
     writeStats(options_, numbers);

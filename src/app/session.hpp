@@ -12,6 +12,10 @@ namespace megatex::app {
 
 /// Null if the options name no folder.
 std::shared_ptr<Cache> openCache(const Options& options);
+/// Says so on standard error if not all was written. The cache may be null.
+void flushCache(const Options& options, Cache* cache);
+/// What the options say of the budget, compression and the cache.
+MegaTextureConfig streamingConfig(const Options& options, std::shared_ptr<Cache> cache);
 
 /// What every command on images starts with and ends with: the cache, the collection, and the account of
 /// what went wrong.

@@ -251,10 +251,9 @@ public:
         const std::optional<std::uint64_t> stamp = stampOfAll(mosaic.files(), settings);
         if (!config.raster.cache || !stamp)
             return;
-        std::array groups{Cache::Group{nameOfAll(mosaic.files()) + " (imagery)"}};
-        config.raster.cache->assign(groups);
-        if (groups[0].id != 0)
-            key_ = {groups[0].id, 0, *stamp, tileEdge, config.raster.exact ? tileEdge / 2 : tileEdge};
+        const std::uint32_t group = config.raster.cache->groupId(nameOfAll(mosaic.files()) + " (imagery)");
+        if (group != 0)
+            key_ = {group, 0, *stamp, tileEdge, config.raster.exact ? tileEdge / 2 : tileEdge};
     }
 
     std::unique_ptr<Decoder> open(std::uint32_t /*image*/) override {

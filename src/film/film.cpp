@@ -25,10 +25,9 @@ std::optional<CacheKey> keyOfFilm(const std::string& path, const RasterSourceCon
     const std::optional<FileStamp> stamp = config.cache ? stampOf(absolute, config.exact) : std::nullopt;
     if (!stamp)
         return std::nullopt;
-    std::array groups{Cache::Group{absolute}};
-    config.cache->assign(groups);
+    const std::uint32_t group = config.cache->groupId(absolute);
     // Larger mips would soon outgrow the film itself.
-    return groups[0].id != 0 ? std::optional(CacheKey{groups[0].id, 0, stamp->hash, 64, 128}) : std::nullopt;
+    return group != 0 ? std::optional(CacheKey{group, 0, stamp->hash, 64, 128}) : std::nullopt;
 }
 
 FrameIndex indexOf(Cache* cache, const std::optional<CacheKey>& key, const std::function<Bytes()>& survey) {

@@ -1,6 +1,7 @@
 #include "flight/landscape.hpp"
 
 #include "app/session.hpp"
+#include "elevation/geo_file.hpp"
 #include "table/text_table.hpp"
 
 #include <filesystem>
@@ -32,7 +33,7 @@ std::vector<std::string> filesOf(const std::vector<std::string>& inputs,
         }
         const auto before = std::ssize(files);
         for (const fs::directory_entry& entry : fs::recursive_directory_iterator(input))
-            if (std::ranges::count(endings, table::folded(entry.path().extension().native())) > 0 &&
+            if (std::ranges::count(endings, elevation::extensionOf(entry.path())) > 0 &&
                 !isByProduct(entry.path()) && entry.is_regular_file())
                 files.push_back(entry.path());
         if (std::ssize(files) == before)
@@ -68,10 +69,7 @@ Landscape::Landscape(const app::Options& options, const std::function<void(doubl
             options.inputs[0] +
             " has no coordinates, so its samples are taken to be 1 m apart; --spacing changes that");
     const std::shared_ptr<Cache> cache = app::openCache(options);
-    config_.streaming.memoryBytes = options.memory;
-    config_.streaming.compress = !options.exact;
-    config_.streaming.loader.cache = cache;
-    config_.streaming.loader.viaBc7 = !options.exact;
+    config_.streaming = app::streamingConfig(options, cache);
     if (!options.terrain.imagery.empty()) {
         ImageryConfig imagery;
         imagery.raster.cache = cache;
@@ -134,9 +132,7 @@ void Landscape::report(Terrain& terrain) {
 }
 
 app::Exit Landscape::finish(const Terrain& terrain, std::uint64_t frames) const {
-    const std::shared_ptr<Cache>& cache = config_.streaming.loader.cache;
-    if (cache && !cache->flush())
-        app::complain("not everything could be cached in " + options_.cache + ": " + cache->problem());
+    app::flushCache(options_, config_.streaming.loader.cache.get());
     const TerrainStats stats = terrain.stats();
     const auto real = [](auto count) { return static_cast<double>(count); };
     app::writeStats(options_,

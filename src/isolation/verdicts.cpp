@@ -20,9 +20,8 @@ Verdicts::Verdicts(std::shared_ptr<Cache> cache) : cache_(std::move(cache)) {
     if (!cache_)
         return;
     // One list for all files, so that while it is empty no load looks anything up.
-    std::array groups{Cache::Group{"(files that crash or hang their decoder)"}};
-    cache_->assign(groups);
-    key_.group = groups[0].id;
+    const std::uint32_t group = cache_->groupId("(files that crash or hang their decoder)");
+    key_.group = group;
     const Bytes stored = cache_->readBlob(key_, listBlob).value_or(Bytes());
     ByteView rest = stored;
     for (Verdict verdict; take(rest, verdict);)

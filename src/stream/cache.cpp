@@ -209,6 +209,12 @@ void Cache::assign(std::span<Group> groups) {
     }
 }
 
+std::uint32_t Cache::groupId(std::string name) {
+    std::array groups{Group{std::move(name)}};
+    assign(groups);
+    return groups[0].id;
+}
+
 void Cache::read(std::span<Lookup> lookups) {
     state_->readPending(lookups);
     struct Row {

@@ -54,12 +54,11 @@ struct Heightfield::State {
           survey(source->size(), tileBitsFor(*source, config.tileSamples)),
           changed(static_cast<std::size_t>(survey.atlas().tileCount())) {
         if (const auto identity = cache ? source->identity() : std::nullopt) {
-            std::array groups{Cache::Group{identity->name}};
-            cache->assign(groups);
+            const std::uint32_t group = cache->groupId(identity->name);
             // The two finest mips are as quick to make again as to read, and fifteen times the rest.
             const int edge = survey.atlas().tileSamples() / (source->readsRegions() ? 4 : 1);
-            if (groups[0].id != 0)
-                key = {groups[0].id, 0, identity->stamp + (recipeVersion << 8U) + survey.tileBits(), 0, edge};
+            if (group != 0)
+                key = {group, 0, identity->stamp + (recipeVersion << 8U) + survey.tileBits(), 0, edge};
         }
         const std::optional<Bytes> stored = key ? cache->readBlob(*key, surveyBlob) : std::nullopt;
         if (!stored || !survey.restore(*stored)) {
